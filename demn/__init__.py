@@ -1,0 +1,3 @@
+"""DEMN: which ending fits a story, and why."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,5 @@
+"""Failures that a person can act on."""
+
+
+class DemnError(Exception):
+    """Bad input or a missing resource. The message is one line that names the cause."""
