@@ -1,0 +1,22 @@
+"""Story files in, result files out. docs/files.md describes what is read and written."""
+
+from demn.files.columns import Columns
+from demn.files.stories import BrokenRow, StoryRow
+from demn.files.stream import read_stories
+from demn.files.upload import MAX_UPLOAD_BYTES, Preview, Reading, Upload
+from demn.files.writer import MEDIA_TYPES, Format, story_cells, write_table
+
+__all__ = [
+    "MAX_UPLOAD_BYTES",
+    "MEDIA_TYPES",
+    "BrokenRow",
+    "Columns",
+    "Format",
+    "Preview",
+    "Reading",
+    "StoryRow",
+    "Upload",
+    "read_stories",
+    "story_cells",
+    "write_table",
+]

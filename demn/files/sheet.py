@@ -1,0 +1,58 @@
+"""What every file format is read into: numbered rows of cells."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from demn.errors import DemnError
+from demn.files.cells import Cell, plain, text
+from demn.files.columns import is_list_of_endings
+
+MAX_UPLOAD_BYTES = 10 * 2**20
+MAX_SHEET_ROWS = 2**20  # Excel's own limit
+MAX_COLUMNS = 500
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int  # as a spreadsheet shows it
+    cells: tuple[Cell, ...] = ()
+    names: tuple[str, ...] = ()  # in formats that name the cells of every row
+    problem: str = ""  # why the row could not be cut into cells
+
+    @property
+    def blank(self) -> bool:
+        return not self.problem and not any(map(text, self.cells))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: Callable[[], Iterator[Row]]  # from the top, at every call
+    name: str = ""  # only workbooks have names
+    keyed: bool = False  # rows carry their names, so there is no header to find
+    delimited: bool = False  # a stray separator shifts the cells after it
+
+
+class RowError(Exception):
+    """One row is broken; the others may be fine."""
+
+
+def keyed_row(number: int, record: Mapping[str, object]) -> Row:
+    """A list of two endings becomes two cells."""
+    names: list[str] = []
+    cells: list[Cell] = []
+    for name, value in record.items():
+        cell = plain(value)
+        if not isinstance(cell, list) or not is_list_of_endings(name):
+            names.append(name)
+            cells.append(cell)
+        elif len(cell) == 2:
+            names += ["ending1", "ending2"]
+            cells += cell
+        else:
+            return Row(number, problem=f"A story needs two endings; this one has {len(cell)}.")
+    return Row(number, tuple(cells), tuple(names))
+
+
+def check_unpacked_size(size: int) -> None:
+    if size > MAX_UPLOAD_BYTES:
+        raise DemnError(f"The file unpacks to more than {MAX_UPLOAD_BYTES >> 20} MB, the limit.")

@@ -1,0 +1,152 @@
+"""A table's records as stories."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from demn.errors import DemnError
+from demn.files.cells import Cell, quoted, text
+from demn.files.columns import Columns, guess_from_names
+from demn.files.labels import Labels, parse_label
+from demn.files.sheet import RowError
+from demn.files.table import Record, Table
+from demn.story import Story, StoryError
+
+_SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#N/A", "#NUM!", "#ERROR!"}
+_PRINTED_LIST = re.compile(r"""\[\s*["'].*["']\s*\]""", re.DOTALL)
+_UNNAMED = re.compile(r"column \d+")
+
+
+@dataclass(frozen=True)
+class StoryRow:
+    row: int
+    story: Story
+    extras: dict[str, Cell]  # the other columns, in the file's order
+
+
+@dataclass(frozen=True)
+class BrokenRow:
+    row: int
+    cause: str
+
+    def __str__(self) -> str:
+        return f"Row {self.row}: {self.cause}"
+
+
+def parse_rows(
+    table: Table, records: Iterable[Record], columns: Columns | None, labels: Labels
+) -> Iterator[tuple[StoryRow, str] | BrokenRow]:
+    """Each story with its label, which `labels` can turn into an answer after the last row.
+
+    Without `columns` they are guessed, and in JSON Lines for each line by itself.
+    """
+    if columns is None and not table.sheet.keyed:
+        if table.guess.problem:
+            raise DemnError(table.guess.problem)
+        columns = table.guess.columns
+    for number, record in enumerate(records, 1):
+        try:
+            if record.problem:
+                raise RowError(record.problem)
+            own = columns or _own_columns(record)
+            _check_text(record, own)
+            _check_alignment(table, record, own)
+            label = _label(record, own)
+            labels.note(label, record.row)
+            yield StoryRow(record.row, _story(record, own, number), _extras(record, own)), label
+        except (RowError, StoryError) as error:
+            yield BrokenRow(record.row, str(error))
+
+
+def _own_columns(record: Record) -> Columns:
+    guess = guess_from_names(tuple(record.cells))
+    if guess.problem:
+        raise RowError(guess.problem)
+    return guess.columns
+
+
+def _check_text(record: Record, columns: Columns) -> None:
+    if not any(text(record.cells.get(name)) for name in columns.text):
+        raise RowError("This is not a story: it has no plot and no endings.")
+
+
+def _check_alignment(table: Table, record: Record, columns: Columns) -> None:
+    """A row of the wrong width passes only where a shift could not go unnoticed."""
+    if table.sheet.keyed:
+        return
+    names, parts = list(record.cells), columns.text
+    last = next((name for name in reversed(names) if name in parts), names[-1])
+    after = names[names.index(last) + 1 :]
+    answered = bool(text(record.cells.get(columns.answer)))
+    # A stray separator pushes text into the answer, and a lost one pulls the answer into the text.
+    watched = columns.answer in (after if answered else after[:1])
+    if record.surplus and not watched and (record.surplus < 0 or after):
+        raise RowError(table.misfit(record.surplus))
+    if watched and (record.surplus or not answered) and parse_label(text(record.cells[last])):
+        raise RowError(f"The answer is in the column {quoted(last)}: a cell before it is missing.")
+
+
+def _label(record: Record, columns: Columns) -> str:
+    if columns.right_ending:
+        return "A" if _ending_columns(record, columns)[0] == columns.right_ending else "B"
+    value = text(record.cells.get(columns.answer))
+    label = parse_label(value)
+    if label is None:
+        raise RowError(f"The answer is {quoted(value)}; it must be 1 or 2, 0 or 1, or A or B.")
+    return label
+
+
+def _ending_columns(record: Record, columns: Columns) -> tuple[str, str]:
+    if not columns.right_ending:
+        return columns.ending1, columns.ending2
+    pair = columns.right_ending, columns.wrong_ending
+    first = next((name for name in record.cells if name in pair), pair[0])
+    return pair if first == pair[0] else (pair[1], pair[0])
+
+
+def _story(record: Record, columns: Columns, number: int) -> Story:
+    first, second = (record.cells.get(name) for name in _ending_columns(record, columns))
+    story = Story(
+        _plot([record.cells.get(name) for name in columns.plot if name]),
+        (_sentence(first), _sentence(second)),
+        text(record.cells.get(columns.id)) or str(number),
+    )
+    if "\0" in "".join((story.id, *story.plot, *story.endings)):  # PostgreSQL cannot store one
+        raise RowError("The story holds a NUL character.")
+    return story
+
+
+def _plot(cells: list[Cell]) -> tuple[str, ...]:
+    if len(cells) == 1 and isinstance(cells[0], list):
+        cells = cells[0]
+    elif len(cells) == 1:
+        from demn.language import split_plot  # spaCy takes seconds to import
+
+        whole = _sentence(cells[0])
+        if _PRINTED_LIST.fullmatch(whole):
+            raise RowError("The plot is a list printed as text: give each sentence its own column.")
+        return split_plot(whole)
+    sentences = list(map(_sentence, cells))
+    while sentences and not sentences[-1]:
+        sentences.pop()
+    return tuple(sentences)
+
+
+def _sentence(cell: Cell) -> str:
+    value = unicodedata.normalize("NFC", text(cell))  # macOS can store é as two characters
+    if isinstance(cell, list | dict):
+        raise RowError(f"A sentence must be text, not {quoted(value)}.")
+    if value in _SPREADSHEET_ERRORS:
+        raise RowError(f"A spreadsheet has replaced a sentence with the error {quoted(value)}.")
+    return value
+
+
+def _extras(record: Record, columns: Columns) -> dict[str, Cell]:
+    """A column without a name is carried only where it holds something."""
+    used = columns.used
+    return {
+        name: cell
+        for name, cell in record.cells.items()
+        if name not in used and not (cell is None and _UNNAMED.fullmatch(name))
+    }

@@ -1,0 +1,137 @@
+"""A sheet's rows under their column names."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from demn.errors import DemnError
+from demn.files import layout
+from demn.files.cells import Cell, text
+from demn.files.columns import Columns, Guess, count_known, guess_from_names, is_known
+from demn.files.sheet import MAX_COLUMNS, Row, Sheet
+
+_HEAD_ROWS = 40  # that decide the layout
+
+
+@dataclass(frozen=True)
+class Record:
+    row: int
+    cells: dict[str, Cell] = field(default_factory=dict)  # in the file's order
+    problem: str = ""
+    surplus: int = 0  # cells more than the other rows have; negative if fewer
+
+
+class Table:
+    """`header` says whether the first row under any title names the columns; None finds out."""
+
+    def __init__(self, sheet: Sheet, header: bool | None = None) -> None:
+        self.sheet = sheet
+        self.notes: list[str] = []
+        self.has_header = False
+        head = list(islice(self._rows(), _HEAD_ROWS))
+        if not head:
+            raise DemnError("The sheet is empty." if sheet.name else "The file is empty.")
+        if sheet.keyed:
+            self.names = next((row.names for row in head if not row.problem), ())
+            self.guess = guess_from_names(self.names) if self.names else Guess(Columns())
+        else:
+            self._lay_out(head, header)
+
+    def _rows(self) -> Iterator[Row]:
+        for row in self.sheet.rows():
+            if any(map(text, row.cells[MAX_COLUMNS:])):
+                raise DemnError(f"Row {row.number} has more than {MAX_COLUMNS} columns.")
+            if not row.blank:
+                yield row
+
+    def _lay_out(self, head: list[Row], header: bool | None) -> None:
+        start, found = layout.find_start(head)
+        if start.problem:
+            raise DemnError(f"Row {start.number}: {start.problem}")
+        self.has_header = found if header is None else header
+        self._start = start.number
+        self._header = _trimmed(start.cells) if self.has_header else []
+        self._titles = self._header
+        body = [row for row in head if row.number >= start.number + self.has_header]
+        widths = [len(row.cells) for row in body if not row.problem]
+        width = len(start.cells)
+        if titles := [row.number for row in head if self._is_title(row)]:
+            self.notes.append(f"Read as a title: row {', '.join(map(str, titles))}.")
+        if self._titles and layout.lacks_ids(
+            self._titles, guess_from_names(tuple(self._titles)).columns, body
+        ):
+            self._titles, width = self._titles[1:], width - 1
+            self.notes.append("The header names an id column that the rows lack; it is left out.")
+        if not self.sheet.delimited:
+            width = max([len(self._titles), *(len(_trimmed(row.cells)) for row in body)])
+        elif widths and not self.has_header:
+            width = max(widths, key=widths.count)
+        # Rows that all differ from the header in the same way were written that way on purpose.
+        self._widths = {width, *widths} if len(set(widths)) == 1 < len(widths) else {width}
+        self.names = layout.name_columns(self._titles, min(width, MAX_COLUMNS))
+        self._all_names = layout.name_columns(self._titles, MAX_COLUMNS)
+        if self.has_header:
+            self.guess = guess_from_names(self.names)
+        else:
+            self.guess = layout.guess_from_contents(self.names, body)
+
+    def _is_title(self, row: Row) -> bool:
+        if row.number >= self._start or layout.looks_like_story(row):
+            return False
+        return self.has_header or not row.problem
+
+    def records(self) -> Iterator[Record]:
+        """Every row but blank ones, titles and headers."""
+        for row in self._rows():
+            if self.sheet.keyed:
+                names = layout.name_columns(row.names, min(len(row.names), MAX_COLUMNS))
+                yield Record(row.number, dict(zip(names, row.cells, strict=False)), row.problem)
+            elif not self._is_title(row) and not self._is_header(row):
+                yield self._record(row)
+
+    def _is_header(self, row: Row) -> bool:
+        """Files that were joined repeat their header."""
+        cells = _trimmed(row.cells)
+        if self.has_header and cells == self._header:
+            return True
+        if len(cells) >= 3 and is_known(cells[2]) and count_known(cells) >= 3 and self.has_header:
+            raise DemnError(
+                f"Row {row.number} is a second, different header: split the file there."
+            )
+        return False
+
+    def _record(self, row: Row) -> Record:
+        if row.problem:
+            return Record(row.number, problem=row.problem)
+        if row.number < self._start:
+            return Record(row.number, problem="This story is above the header.")
+        width, count = len(self.names), len(row.cells)
+        if self.sheet.delimited and any(map(text, row.cells[width:])):
+            return Record(row.number, problem=self.misfit(count - width))
+        cells: dict[str, Cell] = dict.fromkeys(self.names)
+        for name, cell in zip(self._all_names, row.cells, strict=False):
+            if text(cell):
+                cells[name] = cell
+        fits = not self.sheet.delimited or count in self._widths
+        return Record(row.number, cells, surplus=0 if fits else count - width)
+
+    def misfit(self, surplus: int) -> str:
+        width = len(self.names)
+        advice = "put a cell that holds a separator in quotation marks"
+        if surplus < 0:
+            advice = "a cell is missing, or a line break is outside quotation marks"
+        return f"The table has {width} columns but this row has {width + surplus}: {advice}."
+
+
+def sheet_tables(sheets: list[Sheet], header: bool | None = None) -> list[Table]:
+    """The sheets that are not empty, those with stories first."""
+    filled = [sheet for sheet in sheets if not all(row.blank for row in sheet.rows())]
+    tables = [Table(sheet, header) for sheet in filled or sheets[:1]]
+    return sorted(tables, key=lambda table: bool(table.guess.problem))
+
+
+def _trimmed(cells: Sequence[Cell]) -> list[str]:
+    texts = list(map(text, cells))
+    while texts and not texts[-1]:
+        texts.pop()
+    return texts

@@ -1,0 +1,130 @@
+"""An uploaded file: held in memory, within limits, and previewed before it is read."""
+
+import io
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from demn.errors import DemnError
+from demn.files.cells import quoted, text
+from demn.files.columns import Columns
+from demn.files.formats import open_sheets
+from demn.files.labels import Labels
+from demn.files.sheet import (
+    MAX_COLUMNS,
+    MAX_SHEET_ROWS,
+    MAX_UPLOAD_BYTES,
+    Row,
+    Sheet,
+    check_unpacked_size,
+)
+from demn.files.stories import BrokenRow, StoryRow, parse_rows
+from demn.files.table import Record, Table, sheet_tables
+
+_PREVIEW_ROWS = 10
+_MAX_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Every story row of the file is in one list or the other."""
+
+    rows: tuple[StoryRow, ...]
+    broken: tuple[BrokenRow, ...]
+    notes: tuple[str, ...]  # what was assumed, in sentences for the person
+
+
+class Upload:
+    def __init__(self, data: bytes, name: str, max_stories: int) -> None:
+        if len(data) > MAX_UPLOAD_BYTES:
+            raise DemnError(f"The file is larger than {MAX_UPLOAD_BYTES >> 20} MB, the limit.")
+        self._max_stories = max_stories
+        self._lock = threading.Lock()  # the sheets share one position in the file
+        self._sheets = list(map(_metered, open_sheets(io.BytesIO(data), name, limited=True)))
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        """A workbook's visible sheets; none for other formats."""
+        return tuple(sheet.name for sheet in self._sheets if sheet.name)
+
+    def preview(self, sheet: str = "", header: bool | None = None) -> "Preview":
+        """By default the first sheet with stories. `header` overrules whether it has a header."""
+        sheets = [each for each in self._sheets if sheet in ("", each.name)]
+        if not sheets:
+            raise DemnError(f"There is no sheet called {quoted(sheet)}.")
+        with self._lock:
+            return Preview(sheet_tables(sheets, header)[0], self._max_stories)
+
+
+class Preview:
+    """One sheet, before its columns are settled."""
+
+    def __init__(self, table: Table, max_stories: int) -> None:
+        self._table = table
+        self._records, names = _load(table, max_stories)
+        first = islice((record.cells for record in self._records if record.cells), _PREVIEW_ROWS)
+        self.count = len(self._records)  # of story rows, good or broken
+        self.sheet = table.sheet.name
+        self.has_header = None if table.sheet.keyed else table.has_header  # None: no such choice
+        self.columns = names
+        self.first_rows = tuple({name: text(row.get(name)) for name in names} for row in first)
+        self.guess = table.guess.columns
+        self.problem = table.guess.problem  # why the guess will not do; "" if it will
+
+    def read(self, columns: Columns | None = None) -> Reading:
+        """With the guessed columns, or the person's own."""
+        if columns == self.guess and not self.problem:
+            columns = None
+        if columns:
+            self._check(columns)
+        labels = Labels()
+        parsed = list(parse_rows(self._table, self._records, columns, labels))
+        rows = tuple(
+            replace(row, story=replace(row.story, answer=labels.answer(label)))
+            for row, label in (each for each in parsed if isinstance(each, tuple))
+        )
+        notes = self._table.notes + labels.from_zero * ["Answers count from 0: 0 is ending 1."]
+        broken = tuple(each for each in parsed if isinstance(each, BrokenRow))
+        return Reading(rows, broken, tuple(notes))
+
+    def _check(self, columns: Columns) -> None:
+        if columns.problem:
+            raise DemnError(columns.problem)
+        for name in columns.used:
+            if name not in self.columns:
+                raise DemnError(f"There is no column called {quoted(name)}.")
+
+
+def _load(table: Table, max_stories: int) -> tuple[list[Record], tuple[str, ...]]:
+    """The records and every column that they have. Stops at the first one past a limit."""
+    records: list[Record] = []
+    names = dict.fromkeys(table.names)
+    for record in table.records():
+        records.append(record)
+        names |= dict.fromkeys(record.cells)
+        if len(records) > max_stories:
+            raise DemnError(f"The file has more than {max_stories:,} stories, the limit.")
+        if len(names) > MAX_COLUMNS or len(names) * len(records) > _MAX_CELLS:
+            raise DemnError(
+                f"The file has more than {MAX_COLUMNS} columns or {_MAX_CELLS:,} cells, the limit."
+            )
+    if not records:
+        raise DemnError("The file has a header but no stories.")
+    return records, tuple(names)
+
+
+def _metered(sheet: Sheet) -> Sheet:
+    """A workbook stores a repeated text once and a gap not at all, so count what comes out."""
+
+    def rows() -> Iterator[Row]:
+        size = 0
+        for row in sheet.rows():
+            size += len(row.cells) + sum(len(cell) for cell in row.cells if isinstance(cell, str))
+            if sheet.name:
+                check_unpacked_size(size)
+            if row.number > MAX_SHEET_ROWS:
+                raise DemnError(f"The file has more than {MAX_SHEET_ROWS:,} rows, the limit.")
+            yield row
+
+    return replace(sheet, rows=rows)
