@@ -3,3 +3,7 @@
 
 class DemnError(Exception):
     """Bad input or a missing resource. The message is one line that names the cause."""
+
+
+class BackboneMissingError(DemnError):
+    """The backbone is not on this machine, and could not be fetched."""

@@ -22,3 +22,12 @@ def flag(name: str) -> bool:
 
 def offline() -> bool:
     return flag("DEMN_OFFLINE")
+
+
+def booth() -> bool:
+    return flag("DEMN_BOOTH")
+
+
+def public_url() -> str:
+    """The address that links carry, or nothing if it is the one in the visitor's browser."""
+    return os.environ.get("DEMN_PUBLIC_URL", "").strip().rstrip("/")

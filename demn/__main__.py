@@ -1,0 +1,3 @@
+from demn.cli import main
+
+main()

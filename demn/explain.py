@@ -1,0 +1,85 @@
+"""Story → Prediction or Explanation."""
+
+import time
+from collections.abc import Iterable, Iterator
+
+from torch import Tensor
+
+from demn import language
+from demn.explanation import Breakdown, EndingTrace, Explanation, Matrix, Prediction, ShownWord
+from demn.model.network import Trace
+from demn.passage import Passage, Sentence
+from demn.predictor import Model
+from demn.progress import chunks
+from demn.story import Story
+
+
+def predict(model: Model, stories: Iterable[Story], chunk: int) -> Iterator[Prediction]:
+    """In the stories' order, holding `chunk` of them at a time."""
+    for some in chunks(stories, chunk):
+        for story, margin in zip(some, model.margins(language.parse_all(some)), strict=True):
+            yield Prediction(story, model.checkpoint.name, margin)
+
+
+def explain(model: Model, story: Story) -> Explanation:
+    started = time.perf_counter()
+    passage = language.parse(story)
+    [(first, second)] = model.traces([passage])
+    turn_margins = tuple(map(model.margin, first.turn_scores.tolist(), second.turn_scores.tolist()))
+    margin = turn_margins[-1]
+
+    def shown(sentence: Sentence) -> tuple[ShownWord, ...]:
+        return tuple(
+            ShownWord(word.text, word.gap, bool(word.tokens), model.knows(word), word.is_content)
+            for word in sentence
+        )
+
+    config = model.network.config
+    return Explanation(
+        story=story,
+        checkpoint=model.checkpoint.name,
+        margin=margin,
+        breakdown=_breakdown(model, passage, margin),
+        exposition=tuple(map(shown, passage.exposition)),
+        climax=shown(passage.climax),
+        options=tuple(map(shown, passage.options)),
+        endings=(_ending(first, passage, 0), _ending(second, passage, 1)),
+        views=config.switches.views,
+        turn_margins=turn_margins,
+        gated=config.encoder.kind == "deberta",
+        trained_on=story.plot_hash in model.checkpoint.trained_on,
+        seconds=time.perf_counter() - started,
+    )
+
+
+def _breakdown(model: Model, passage: Passage, both: float) -> Breakdown:
+    neither, climax, exposition = model.margins(
+        passage.keeping(exposition=e, climax=c)
+        for e, c in ((False, False), (False, True), (True, False))
+    )
+    return Breakdown(
+        option=neither,
+        climax=((climax - neither) + (both - exposition)) / 2,
+        exposition=((exposition - neither) + (both - climax)) / 2,
+    )
+
+
+def _ending(trace: Trace, passage: Passage, which: int) -> EndingTrace:
+    e, c, o = len(passage.exposition_span), len(passage.climax), len(passage.options[which])
+    return EndingTrace(
+        distillation=_cut(trace.weights[None], 1, e)[0],
+        memory=_cut(trace.highlights, len(trace.memory), o),
+        alpha=_cut(trace.alpha, e, e),
+        option_climax=_cut(trace.option_climax, o, c),
+        option_exposition=_cut(trace.option_exposition, o, e),
+        cells=tuple(_cut(turn, o, turn.shape[1]) for turn in trace.memory),
+        gates=_cut(trace.gates.mean(-1), len(trace.gates), o),
+    )
+
+
+def _cut(padded: Tensor, rows: int, columns: int) -> Matrix:
+    """Without the padding. A network that skips a segment gives it zeros."""
+    table = padded.new_zeros(rows, columns)
+    part = padded[:rows, :columns]
+    table[: part.shape[0], : part.shape[1]] = part
+    return tuple(map(tuple, table.tolist()))

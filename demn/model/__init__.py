@@ -1,0 +1,1 @@
+"""The network, its two encoders and their inputs."""

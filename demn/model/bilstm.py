@@ -1,0 +1,106 @@
+"""The paper's encoder: word vectors and features through one shared BiLSTM."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from demn.model import relations
+from demn.model.config import BiLstmConfig, Switches
+from demn.model.layers import BiLSTM, Encoded, Segment, pad, pool
+from demn.model.lexicon import UNKNOWN, Lexicon
+from demn.passage import FULL_STOP, Reading, Sentence, Token, Word, needs_full_stop
+
+_TAGS = (
+    "$ '' , -LRB- -RRB- . : ADD AFX CC CD DT EX FW HYPH IN JJ JJR JJS LS MD NFP NN NNP NNPS NNS "
+    "PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX ``"
+)
+_ENTITIES = (
+    "CARDINAL DATE EVENT FAC GPE LANGUAGE LAW LOC MONEY NORP ORDINAL ORG PERCENT PERSON PRODUCT "
+    "QUANTITY TIME WORK_OF_ART"
+)
+_TAG_IDS = {tag: number for number, tag in enumerate(_TAGS.split(), 1)}
+_ENTITY_IDS = {entity: number for number, entity in enumerate(_ENTITIES.split(), 1)}
+
+
+class BiLstmEncoder(nn.Module):
+    vectors: Tensor
+    frequency: Tensor
+
+    def __init__(
+        self, config: BiLstmConfig, d: int, lexicon: Lexicon, edges: relations.Edges | None = None
+    ) -> None:
+        super().__init__()
+        self.config, self.lexicon, self.edges = config, lexicon, edges or {}
+        self.register_buffer("vectors", lexicon.vectors(), persistent=False)
+        self.register_buffer("frequency", 0.1 * (lexicon.counts + 10).log(), persistent=False)
+        self.tag = nn.Embedding(len(_TAG_IDS) + 1, 18, padding_idx=0)
+        self.entity = nn.Embedding(len(_ENTITY_IDS) + 1, 8, padding_idx=0)
+        self.relation = nn.Embedding(len(relations.NAMES) + 1, 10, padding_idx=0)
+        for table in self.tag, self.entity, self.relation:
+            table.weight.data *= 0.1
+        self.lstm = BiLSTM(self.vectors.shape[1] + 18 + 8 + 10 + 3, d)
+
+    def knows(self, word: Word) -> bool:
+        return all(self.lexicon.row(token.form) != UNKNOWN for token in word.tokens)
+
+    def forward(self, readings: Sequence[Reading], switches: Switches) -> Encoded:
+        # The plot is compared with the option, but the option with the climax alone: flags
+        # about the exposition would carry it past the distillation.
+        options = [reading.option if switches.interaction else () for reading in readings]
+        climaxes = [reading.climax if switches.interaction else () for reading in readings]
+        return Encoded(
+            self._encode([reading.exposition for reading in readings], options),
+            self._encode([(reading.climax,) for reading in readings], options),
+            self._encode([(reading.option,) for reading in readings], climaxes),
+        )
+
+    def _encode(self, texts: Sequence[Sequence[Sentence]], others: Sequence[Sentence]) -> Segment:
+        rows = [self._features(text, other) for text, other in zip(texts, others, strict=True)]
+        owner, word, tag, entity, relation, same_word, same_lemma = (
+            pad([[token[column] for token in row] for row in rows], -1 if column == 0 else 0).to(
+                self.vectors.device
+            )
+            for column in range(7)
+        )
+        vectors = self.vectors[word]  # batch × tokens × 300
+        if self.training:
+            keep = 1 - self.config.dropout
+            vectors = vectors * (torch.rand_like(vectors) < keep) / keep
+        inputs = [
+            vectors,
+            self.tag(tag * self.config.tags),
+            self.entity(entity * self.config.tags),
+            self.relation(relation),
+            torch.stack([self.frequency[word], same_word, same_lemma], -1),
+        ]
+        lengths = torch.tensor([len(row) for row in rows], device=word.device)
+        mask = torch.arange(word.shape[1], device=word.device) < lengths[:, None]
+        states = self.lstm(torch.cat(inputs, -1), mask)  # batch × tokens × 2d
+        return pool(states, owner, max(sum(map(len, text)) for text in texts))
+
+    def _features(self, text: Sequence[Sentence], other: Sentence) -> list[tuple[int, ...]]:
+        content = [token for word in other for token in word.tokens if not token.common]
+        forms = {token.form.lower() for token in content}
+        lemmas = {token.lemma for token in content}
+        return [
+            (
+                owner,
+                self.lexicon.row(token.form),
+                _TAG_IDS.get(token.tag, 0),
+                _ENTITY_IDS.get(token.entity, 0),
+                relations.first_relation(self.edges, token.lemma, lemmas) if self.edges else 0,
+                not token.common and token.form.lower() in forms,
+                not token.common and token.lemma in lemmas,
+            )
+            for owner, token in _tokens(text)
+        ]
+
+
+def _tokens(text: Sequence[Sentence]) -> list[tuple[int, Token]]:
+    tokens, start = [], 0
+    for sentence in text:
+        tokens += [(n, token) for n, word in enumerate(sentence, start) for token in word.tokens]
+        tokens += [(-1, FULL_STOP)] * needs_full_stop(sentence)
+        start += len(sentence)
+    return tokens

@@ -1,0 +1,50 @@
+"""What a network is made of, and which of its parts are switched on."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+View = Literal["concatenation", "difference", "product"]
+VIEWS: tuple[View, ...] = ("concatenation", "difference", "product")
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Switches(Frozen):
+    """The paper's ablations. None changes the shape of a weight, so any can be thrown at any time."""
+
+    distillation: bool = True  # Table 3; when off, ẽ = ē
+    deem: bool = True  # when off, m⁰ = 0
+    deeav: bool = True  # when off, ê = 0
+    aware_climax: bool = True  # Table 4; when off, that Attn term of equation 9 is zero
+    aware_option: bool = True
+    views: tuple[View, ...] = Field(VIEWS, min_length=1)  # Figure 4; a memory turn each
+    # Figure 1: what the option is matched with, and whether word by word or with its mean.
+    match: Literal["climax", "plot", "nothing"] = "climax"
+    interaction: bool = True
+
+
+class BiLstmConfig(Frozen):
+    kind: Literal["bilstm"] = "bilstm"
+    tags: bool = True  # part-of-speech and entity embeddings
+    relations: bool = False  # ConceptNet
+    dropout: float = Field(0.4, ge=0, lt=1)
+
+
+class DebertaConfig(Frozen):
+    kind: Literal["deberta"] = "deberta"
+    backbone: str = "cross-encoder/nli-deberta-v3-base"
+    revision: str = "6c749ce3425cd33b46d187e45b92bbf96ee12ec7"
+    gate_after: int = 5  # layers in which the exposition is hidden from the rest
+    adapt_from: int = 5  # the first layer with adapters
+    rank: int = 16
+    read_layers: tuple[int, ...] = (8, 10, 12)
+
+
+class NetworkConfig(Frozen):
+    encoder: BiLstmConfig | DebertaConfig = Field(BiLstmConfig(), discriminator="kind")
+    switches: Switches = Switches()
+    d: int = Field(96, gt=0)
+    memory_dropout: float = Field(0.41, ge=0, lt=1)

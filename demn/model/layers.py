@@ -1,0 +1,100 @@
+"""Pieces that the network and its encoders share. All of them ignore padding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from demn.model.config import Switches
+
+NEVER = -1e4  # a logit whose exponential is exactly zero
+
+
+class Segment(NamedTuple):
+    states: Tensor  # batch × words × 2d
+    mask: Tensor  # batch × words; false for padding and for closing full stops
+
+
+@dataclass(frozen=True)
+class Encoded:
+    exposition: Segment
+    climax: Segment
+    option: Segment
+    gate: Tensor | None = None  # batch × |e|: log(weight ÷ largest weight), if the encoder gates
+
+
+def softmax(logits: Tensor, mask: Tensor) -> Tensor:
+    """Over the last axis. A row with nothing to attend to is all zero."""
+    return logits.float().masked_fill(~mask, NEVER).softmax(-1) * mask
+
+
+def attention(x: Tensor, y: Segment, bias: Tensor | None = None) -> Tensor:
+    """Equation 2: softmax(x yᵀ)."""
+    logits = x @ y.states.mT  # batch × |x| × |y|
+    return softmax(logits if bias is None else logits + bias[:, None], y.mask[:, None])
+
+
+def attend(x: Tensor, y: Segment) -> Tensor:
+    """Equation 1: Attn(x, y)."""
+    return attention(x, y) @ y.states  # batch × |x| × 2d
+
+
+def residue(e: Tensor, c: Segment, o: Segment, switches: Switches) -> Tensor:
+    """Equation 9: s = (ē − Attn(ē, c̄)) ⊙ (ē − Attn(ē, ō))."""
+    beyond_climax = e - attend(e, c) if switches.aware_climax else e
+    beyond_option = e - attend(e, o) if switches.aware_option else e
+    return beyond_climax * beyond_option
+
+
+def mean(x: Segment) -> Tensor:
+    return (x.states * x.mask[..., None]).sum(1) / x.mask.sum(1, keepdim=True).clamp(min=1)
+
+
+def maximum(x: Segment) -> Tensor:
+    return x.states.masked_fill(~x.mask[..., None], NEVER).amax(1) * x.mask.any(1, keepdim=True)
+
+
+def _width(longest: int) -> int:
+    """Never zero, so that an absent segment is just a masked one; and a multiple of four,
+    because the CPU kernels are compiled anew for each shape."""
+    return max(4, -(-longest // 4) * 4)
+
+
+def pad(rows: Sequence[Sequence[int]], fill: int = 0) -> Tensor:
+    table = np.full((len(rows), _width(max(map(len, rows)))), fill, dtype=np.int64)
+    for line, row in zip(table, rows, strict=True):
+        line[: len(row)] = row
+    return torch.from_numpy(table)
+
+
+def pool(pieces: Tensor, owner: Tensor, words: int) -> Segment:
+    """Averages each word's pieces. `owner` gives a piece's word, or −1 if it has none."""
+    places = torch.arange(_width(words), device=owner.device)
+    member = owner[:, None] == places[:, None]  # batch × words × pieces
+    sizes = member.sum(-1, keepdim=True)
+    return Segment((member / sizes.clamp(min=1)) @ pieces, sizes[..., 0] > 0)
+
+
+class BiLSTM(nn.Module):
+    """Two dense LSTMs over the unmasked steps, which on a CPU is faster than packed sequences."""
+
+    def __init__(self, width: int, d: int) -> None:
+        super().__init__()
+        self.ahead = nn.LSTM(width, d)
+        self.behind = nn.LSTM(width, d)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        if torch.is_autocast_enabled(x.device.type):  # once, before the copies below
+            x = x.to(torch.get_autocast_dtype(x.device.type))
+        steps = torch.arange(x.shape[1], device=x.device)
+        rows = torch.arange(len(x), device=x.device)[:, None] * len(steps)
+        halves = []
+        for lstm, rank in (self.ahead, steps), (self.behind, -steps):
+            order = torch.where(mask, rank, len(steps) + steps).argsort(1)  # masked steps last
+            order = (rows + order).T.flatten()  # and time first, as the LSTM computes
+            read = x.flatten(0, 1).index_select(0, order).unflatten(0, mask.T.shape)
+            halves.append(lstm(read)[0].flatten(0, 1).index_select(0, order.argsort()))
+        return torch.cat(halves, -1).view(*mask.shape, -1) * mask[..., None]

@@ -1,0 +1,123 @@
+"""DEMN (Liu, Zhang, Jiang and Yu, PACLIC 2018). Numbers in comments are the paper's equations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from demn.model.config import VIEWS, NetworkConfig, Switches
+from demn.model.layers import (
+    BiLSTM,
+    Encoded,
+    Segment,
+    attention,
+    maximum,
+    mean,
+    residue,
+    softmax,
+)
+from demn.passage import Reading
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One forward pass. The first axis of each tensor is the batch."""
+
+    turn_scores: Tensor  # turns: equation 14 applied to each mᵗ
+    weights: Tensor  # |e|: the distillation weights
+    alpha: Tensor  # |e| × |e|
+    option_climax: Tensor  # |o| × |c|
+    option_exposition: Tensor  # |o| × |e|
+    memory: Tensor  # turns × |o| × 2d
+    gates: Tensor  # turns × |o| × 2d
+
+    @property
+    def scores(self) -> Tensor:
+        return self.turn_scores[..., -1]
+
+    @property
+    def highlights(self) -> Tensor:
+        """turns × |o|: the root mean square of mᵗ, which lies between 0 and 1."""
+        return self.memory.float().norm(dim=-1) / self.memory.shape[-1] ** 0.5
+
+
+class Demn(nn.Module):
+    """Scores each ending alone. `encoder` maps readings and switches to `Encoded`."""
+
+    def __init__(self, config: NetworkConfig, encoder: nn.Module) -> None:
+        super().__init__()
+        d = config.d
+        self.config = config
+        self.encoder = encoder
+        self.views = nn.ModuleDict(
+            {view: nn.Linear(4 * d if view == VIEWS[0] else 2 * d, d) for view in VIEWS}
+        )
+        self.w_h = nn.Linear(3 * d, d, bias=False)
+        self.aggregate = BiLSTM(d, d)
+        self.w_g = nn.Linear(4 * d, 2 * d)
+        self.w_a = nn.Linear(2 * d, 1, bias=False)
+        self.output = nn.Sequential(nn.Linear(6 * d, d), nn.Tanh(), nn.Linear(d, 1))
+        self.memory_dropout = nn.Dropout(config.memory_dropout)
+
+    def forward(self, readings: Sequence[Reading], switches: Switches | None = None) -> Trace:
+        switches = switches or self.config.switches
+        if switches.match != "climax":
+            readings = [_rematch(reading, switches) for reading in readings]
+        return self.reason(self.encoder(readings, switches), switches)
+
+    def reason(self, encoded: Encoded, switches: Switches) -> Trace:
+        e, c, o, gate = encoded.exposition, encoded.climax, encoded.option, encoded.gate
+        if gate is not None:  # a gated word is scaled down, and every attention to it likewise
+            e = Segment(e.states * gate.exp()[..., None], e.mask)
+
+        # Distillation
+        if switches.distillation:
+            s = residue(e.states, c, o, switches)  # (9)  |e| × 2d
+            alpha = attention(s, Segment(s, e.mask), gate)  # (10)  |e| × |e|
+        else:
+            alpha = torch.diag_embed(e.mask.float())
+        distilled = Segment(alpha @ e.states, e.mask)  # (11)  |e| × 2d
+        option_exposition = attention(o.states, distilled, gate) * switches.deem  # |o| × |e|
+        m = self.memory_dropout(option_exposition @ distilled.states)  # (12) DEEM  |o| × 2d
+        a = softmax(self.w_a(distilled.states)[..., 0] + (0 if gate is None else gate), e.mask)
+        summary = (a[:, None] @ distilled.states)[:, 0] * switches.deeav  # (13) DEEAV  2d
+
+        # Matching
+        option_climax = attention(o.states * switches.interaction, c)  # |o| × |c|
+        aligned = option_climax @ c.states  # (1, 2)  |o| × 2d
+        matches = {
+            "concatenation": torch.cat([o.states, aligned], -1),
+            "difference": o.states - aligned,
+            "product": o.states * aligned,
+        }
+
+        # Memory
+        memories, gates, scores = [], [], []
+        for view in switches.views:
+            u = self.views[view](matches[view]).relu()  # (3, 4, 5)  |o| × d
+            h = self.aggregate(self.w_h(torch.cat([u, m], -1)), o.mask)  # (6)  |o| × 2d
+            g = self.w_g(torch.cat([h, m], -1)).sigmoid()  # (8)
+            m = (g * h + (1 - g) * m) * o.mask[..., None]  # (7)
+            memory = Segment(m, o.mask)
+            scores.append(
+                self.output(torch.cat([maximum(memory), mean(memory), summary], -1))
+            )  # (14)
+            memories.append(m)
+            gates.append(g * o.mask[..., None])
+
+        return Trace(
+            turn_scores=torch.cat(scores, -1).float(),
+            weights=(a[:, None] * alpha.mT).sum(-1) if gate is None else softmax(gate, e.mask),
+            alpha=alpha * e.mask[..., None],
+            option_climax=option_climax * o.mask[..., None],
+            option_exposition=option_exposition * o.mask[..., None],
+            memory=torch.stack(memories, 1),
+            gates=torch.stack(gates, 1),
+        )
+
+
+def _rematch(reading: Reading, switches: Switches) -> Reading:
+    """Figure 1's strategies that have no separate exposition."""
+    plot = tuple(word for part in (*reading.exposition, reading.climax) for word in part)
+    return Reading((), plot if switches.match == "plot" else (), reading.option)

@@ -1,0 +1,1 @@
+"""Training recipes and the measurements of a checkpoint."""

@@ -1,0 +1,132 @@
+"""Turns a stage's `Material` into lessons."""
+
+import functools
+import random
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from scipy.special import expit
+
+from demn import contrast, language, progress
+from demn.catalogue import Checkpoint
+from demn.faithfulness import word_effects
+from demn.predictor import Model, Predictor
+from demn.story import Story
+from demn.training import lessons, rocstories
+from demn.training.lessons import Group, Lesson
+from demn.training.loop import save_whole
+from demn.training.recipes import Material
+
+T = TypeVar("T")
+R = TypeVar("R")
+_NEGATION = re.compile(r"n't$|^(no|not|never|nothing|nobody|none)$")
+
+
+def split(stories: Sequence[Story]) -> tuple[list[Story], list[Story]]:
+    """Training and held-out stories. The tenth depends on the plots alone, so that teacher and
+    student hold out the same stories, and stories that share a plot stay together."""
+    plots = sorted({story.plot_hash for story in stories})
+    held = set(plots[: max(1, len(plots) // 10)])
+    return (
+        [story for story in stories if story.plot_hash not in held],
+        [story for story in stories if story.plot_hash in held],
+    )
+
+
+class Library:
+    """The sources of one run. Slow measurements are kept in files, and resume."""
+
+    def __init__(self, stories: Sequence[Story], student: Predictor, seed: int) -> None:
+        self.stories, self.student, self.seed = stories, student, seed
+
+    def groups(self, material: Material, stage: str, cache: Path) -> list[Group]:
+        single = self._own * material.stories + lessons.from_stories(self._endings(material, stage))
+        if material.taught:
+            single += _taught(
+                rocstories.with_borrowed_endings(material.taught),
+                cache.with_name("taught.pt"),
+                self.student.bfloat16,
+            )
+        if material.measured:
+            measured = self._measured(
+                self._to_measure(material, stage), cache.with_suffix(".effects.pt")
+            )
+            single += measured * material.measured_passes
+        return [(lesson,) for lesson in single] + lessons.from_pairs(self._pairs(material, stage))
+
+    def plots(self, material: Material, stage: str) -> set[str]:
+        stories = [
+            *self.stories,
+            *self._endings(material, stage),
+            *self._to_measure(material, stage),
+        ]
+        stories += contrast.stories_of(self._pairs(material, stage))
+        if material.taught:
+            stories += rocstories.with_borrowed_endings(material.taught)
+        return {story.plot_hash for story in stories}
+
+    @cached_property
+    def _own(self) -> list[Lesson]:
+        return lessons.from_stories(self.stories)
+
+    def _draw(self, items: Sequence[T], count: int, purpose: str) -> list[T]:
+        return random.Random(f"{self.seed}/{purpose}").sample(items, min(count, len(items)))
+
+    def _pairs(self, material: Material, stage: str) -> list[contrast.Pair]:
+        pairs = contrast.model_written("training") if material.pairs else ()
+        return self._draw(pairs, round(material.pairs * len(pairs)), stage)
+
+    def _endings(self, material: Material, stage: str) -> list[Story]:
+        stories = rocstories.with_written_endings() if material.endings else ()
+        return self._draw(stories, material.endings, stage)
+
+    def _to_measure(self, material: Material, stage: str) -> list[Story]:
+        stories = [*self.stories, *self._endings(material, stage)]
+        return self._draw(stories, material.measured, f"{stage}/measured")
+
+    def _measured(self, stories: Sequence[Story], cache: Path) -> list[Lesson]:
+        """Each lesson's focus is the square of what deleting a word does to the student's margin."""
+
+        def focus(lesson: Lesson) -> tuple[float, ...]:
+            passage, words = lesson.passage, lesson.passage.words
+            numbers = [
+                n
+                for span in (passage.exposition_span, *passage.spans[-2:])
+                for n in span
+                if words[n].is_content or _NEGATION.search(words[n].form.lower())
+            ]
+            effects = dict(zip(numbers, word_effects(self.student, passage, numbers), strict=True))
+            return tuple(effects.get(n, 0.0) ** 2 for n in range(len(words)))
+
+        plain = lessons.from_stories(stories)
+        found = _resumable(plain, lambda some: map(focus, some), cache, "measuring effects", 10)
+        return [replace(lesson, focus=values) for lesson, values in zip(plain, found, strict=True)]
+
+
+def _taught(stories: Sequence[Story], cache: Path, bfloat16: bool) -> list[Lesson]:
+    """Each lesson's target is the probability that `deberta` gives."""
+    source = Checkpoint.open("deberta")
+    teacher = functools.cache(lambda: Model(source, bfloat16=bfloat16))
+    passages = language.parse_all(stories)
+    cache = cache.with_stem(f"{cache.stem}-{source.identity}")
+    margins = _resumable(
+        passages, lambda some: teacher().margins(some), cache, "asking the teacher", 200
+    )
+    return [Lesson(passage, float(expit(m))) for passage, m in zip(passages, margins, strict=True)]
+
+
+def _resumable(
+    items: Sequence[T], work: Callable[[list[T]], Iterable[R]], cache: Path, what: str, size: int
+) -> list[R]:
+    results: list[R] = torch.load(cache) if cache.exists() else []
+    for some in progress.chunks(
+        progress.track(items[len(results) :], what, len(items), len(results)), size
+    ):
+        results += work(some)
+        save_whole(results, cache)
+    return results[: len(items)]

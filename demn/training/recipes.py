@@ -1,0 +1,79 @@
+"""What `demn train` can make: a network, and the stages that teach it."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from demn.errors import DemnError
+from demn.model.config import BiLstmConfig, DebertaConfig, Frozen, NetworkConfig
+from demn.training.loop import Schedule
+
+
+class Material(Frozen):
+    """What one epoch of a stage is made of."""
+
+    stories: int = Field(1, ge=0)  # passes over the training stories
+    pairs: float = Field(0, ge=0, le=1)  # share of the model-written training pairs
+    endings: int = Field(0, ge=0)  # ROCStories plots with model-written endings
+    taught: int = Field(0, ge=0)  # ROCStories with a borrowed ending, labelled by `deberta`
+    measured: int = Field(0, ge=0)  # stories whose focus is each word's measured effect
+    measured_passes: int = Field(1, gt=0)
+
+
+class Stage(Schedule):
+    material: Material = Material()
+
+
+class Recipe(Frozen):
+    network: NetworkConfig = NetworkConfig()
+    stages: dict[str, Stage] = Field(min_length=1)
+
+    def changed(self, assignments: Iterable[str]) -> "Recipe":
+        """Applies `path=value` changes. A path may be cut to any ending that is unambiguous."""
+        tree = self.model_dump(mode="json")
+        for assignment in assignments:
+            name, _, text = assignment.partition("=")
+            matches = [leaf for leaf in _leaves(tree) if f".{leaf[0]}".endswith(f".{name}")]
+            if len(matches) != 1:
+                options = ", ".join(path for path, _, _ in matches) or "see docs/training.md"
+                raise DemnError(f"--set {name} names {len(matches) or 'no'} settings ({options}).")
+            _, parent, key = matches[0]
+            try:
+                parent[key] = text if isinstance(parent[key], str) else json.loads(text)
+            except ValueError as error:
+                raise DemnError(f"--set {name}: write the value as JSON, not {text!r}.") from error
+        try:
+            return Recipe.model_validate(tree)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise DemnError(f"--set {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+
+
+def _leaves(tree: dict[str, Any], prefix: str = "") -> list[tuple[str, dict[str, Any], str]]:
+    leaves = []
+    for key, value in tree.items():
+        path = prefix + key
+        leaves += _leaves(value, f"{path}.") if isinstance(value, dict) else [(path, tree, key)]
+    return leaves
+
+
+_ADAPTING: dict[str, Any] = {
+    "epochs": 1, "batch": 8, "anneal": True, "averaging": 0.95, "weight_decay": 0,
+    "drop_segment": 0.1, "drop_words": 0.1, "mistype": 0.08,
+}  # fmt: skip
+
+RECIPES = {
+    "plain": Recipe(stages={"read": Stage()}),
+    "paper": Recipe(
+        network=NetworkConfig(encoder=BiLstmConfig(relations=True)),
+        stages={"read": Stage(epochs=30, rate=0.008, averaging=0, drop_segment=0)},
+    ),
+    "deberta": Recipe(
+        network=NetworkConfig(encoder=DebertaConfig(), memory_dropout=0.1),
+        stages={
+            "read": Stage(**_ADAPTING, rate=0.001, focus=0.3, material=Material(pairs=1)),
+        },
+    ),
+}

@@ -1,0 +1,116 @@
+"""A recipe from start to checkpoint."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from demn import checkpoint, contrast, device, language, metrics
+from demn.errors import DemnError
+from demn.model.backbone import Projection
+from demn.model.lexicon import Lexicon
+from demn.predictor import Predictor
+from demn.story import Story
+from demn.training.loop import run_stage
+from demn.training.material import Library, split
+from demn.training.recipes import Recipe
+
+FEWEST_PLOTS = 10
+
+
+def train(
+    recipe: Recipe,
+    stories: Sequence[Story],
+    words: Lexicon | None,
+    *,
+    out: Path,
+    work: Path,
+    seed: int,
+    command: str,
+) -> dict[str, Any]:
+    """Writes a checkpoint to `out` and returns its held-out scores. Resumes from `work`."""
+    if any(story.answer is None for story in stories):
+        raise DemnError("Every training story needs its right ending.")
+    if len({story.plot_hash for story in stories}) < FEWEST_PLOTS:
+        raise DemnError(f"Training needs at least {FEWEST_PLOTS} stories, to hold a tenth out.")
+    training, held_out = split(stories)
+    work.mkdir(parents=True, exist_ok=True)
+    torch.set_flush_denormal(True)  # tiny numbers otherwise slow the LSTMs several times over
+    torch.manual_seed(seed)
+    kind = device.choose().kind
+    network = checkpoint.build(recipe.network, words).to(kind)
+    student = Predictor(network, bfloat16=has_bfloat16(kind))
+    for module in network.modules():
+        if student.bfloat16 and isinstance(module, Projection):
+            module.halve()
+
+    judge = _Judge(
+        student, held_out, with_pairs=any(s.material.pairs for s in recipe.stages.values())
+    )
+    library = Library(training, student, seed)
+    trained_on: set[str] = set()
+    # A stage's files are named after all that led up to it, so other settings never resume them.
+    history = hashlib.sha256(f"{seed}{stories}{recipe.network.model_dump_json()}".encode())
+    history.update(words.codes.numpy().tobytes() if words else b"")
+    for name, stage in recipe.stages.items():
+        history.update(stage.material.model_dump_json(exclude_defaults=True).encode())
+        groups = partial(
+            library.groups, stage.material, name, work / f"{name}-{history.hexdigest()[:8]}"
+        )
+        history.update(stage.model_dump_json(exclude={"material"}).encode())
+        state_file = work / f"{name}-{history.hexdigest()[:8]}.pt"
+        run_stage(
+            network.eval(),
+            groups,
+            stage,
+            name=name,
+            judge=judge,
+            state_file=state_file,
+            seed=seed,
+            bfloat16=student.bfloat16,
+        )
+        trained_on |= library.plots(stage.material, name)
+
+    favour = judge.favour()
+    scores = {"held_out": {"accuracy": metrics.proportion(favour > 0)}}
+    temperature = metrics.fit_temperature(favour)
+    checkpoint.save(
+        network, out, command=command, temperature=temperature, trained_on=trained_on, scores=scores
+    )
+    return scores
+
+
+def has_bfloat16(kind: str) -> bool:
+    """Whether the device computes in bfloat16 natively, which trains several times faster."""
+    if kind == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return kind == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+class _Judge:
+    """Scores the student on held-out stories, and on the selection pairs if it learns from pairs."""
+
+    def __init__(self, student: Predictor, held_out: Sequence[Story], *, with_pairs: bool) -> None:
+        self.student = student
+        pairs = contrast.model_written("selection") if with_pairs else ()
+        self.sets = [
+            (language.parse_all(stories), [story.answer for story in stories])
+            for stories in (held_out, contrast.stories_of(pairs))
+        ]
+
+    def favour(self, which: int = 0) -> np.ndarray:
+        passages, answers = self.sets[which]
+        return metrics.towards(self.student.margins(passages), answers)
+
+    def __call__(self) -> tuple[float, str]:
+        """The log-loss after calibration, which is steadier than accuracy on so few stories."""
+        favour = self.favour()
+        loss = metrics.log_loss(favour / metrics.fit_temperature(favour))
+        report = f"held out {(favour > 0).mean():.1%}, log-loss {loss:.3f}"
+        if len(pairs := self.favour(1)):
+            report += f"; selection pairs {(pairs.reshape(-1, 2) > 0).all(1).mean():.1%}"
+        return loss, report
