@@ -1,0 +1,24 @@
+"""The server: start-up and routes."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import streamlit as st
+from streamlit import net_util
+
+from demn.engine import engine
+from webapp import api
+
+# Streamlit would ask outside hosts for these whenever a socket comes from another origin.
+net_util.get_external_ip = lambda: None
+net_util.get_internal_ip = lambda: None
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    engine.start()  # in the background, so that the port answers at once
+    yield
+
+
+app = st.App(Path(__file__).resolve().with_name("main.py"), lifespan=lifespan, routes=api.ROUTES)

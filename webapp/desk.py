@@ -1,0 +1,142 @@
+"""One visitor's state on Explore, and what each of the editor's actions does to it."""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+from pydantic import BaseModel, ValidationError
+
+from demn import samples
+from demn.catalogue import Checkpoint
+from demn.engine import engine
+from demn.errors import DemnError
+from demn.story import Story, StoryError, length_problem
+from webapp import links
+
+_SOURCES = {
+    "test": "From the Story Cloze 2016 test set.",
+    "validation": "From the Story Cloze 2016 validation set.",
+    "examples": "A model-written example.",
+    "pairs": "Half of a model-written contrast pair.",
+    None: "Your story.",
+}
+
+
+class Action(BaseModel):
+    type: str  # predict, sample, example, twin or link
+    value: str = ""
+    model: str = ""
+    plot: list[str] | str = []
+    endings: tuple[str, str] = ("", "")
+
+
+@dataclass
+class Desk:
+    story: Story = field(default_factory=samples.opening)
+    source: str | None = "examples"
+    previous: Story | None = None
+    model: str = field(default_factory=lambda: engine.offered[0])
+    problems: dict[str, str] = field(default_factory=dict)  # by field; "page" has no field
+    split: bool = False  # whether the sentences were split for the visitor
+    handled: int = 0  # actions answered
+    revision: int = 0  # stories shown
+    session: str = field(default_factory=lambda: secrets.token_hex(4))
+
+    def show(self, story: Story) -> None:
+        self.previous = self.story
+        known, self.source = samples.recognise(story)
+        self.story = known if self.source else story
+        self.revision += 1
+
+    def handle(self, message: object) -> None:
+        self.handled += 1
+        self.problems, self.split = {}, False
+        try:
+            self.show(self._story_for(Action.model_validate(message)))
+        except StoryError as error:
+            self.problems = error.problems
+        except DemnError as error:
+            self.problems = {"page": str(error)}
+        except ValidationError:
+            self.problems = {"page": "The story holds a character that cannot be read."}
+
+    def _story_for(self, action: Action) -> Story:
+        match action.type:
+            case "predict":
+                return self._typed(action)
+            case "sample":
+                checkpoint = Checkpoint.open(engine.answering(self.model) or self.model)
+                from_corpus = engine.corpus.state == "ready"
+                return samples.draw(
+                    action.value, checkpoint, from_corpus=from_corpus, unlike=self.story
+                )
+            case "example":
+                return (samples.titled_examples() | samples.from_papers()).get(
+                    action.value, self.story
+                )
+            case "twin":
+                return samples.twin(self.story) or self.story
+        story = links.decode(action.value) if action.value else samples.opening()
+        self.model = action.model if action.model in engine.offered else engine.offered[0]
+        self.story = story  # a link is no edit, so there is no earlier verdict to compare with
+        return story
+
+    def _typed(self, action: Action) -> Story:
+        """A plot box is split into sentences; a sentence's own field only at line breaks."""
+        typed = [action.plot] if isinstance(action.plot, str) else action.plot
+        if too_long := length_problem([*typed, *action.endings]):
+            raise StoryError({"plot": too_long})
+        engine.wait()
+        from demn.language import split_plot
+
+        plot: list[str] = []
+        for text in filter(str.strip, typed):
+            whole = isinstance(action.plot, list) and len(text.strip().splitlines()) == 1
+            plot += [text.strip()] if whole else split_plot(text)
+        first, second = (ending.strip() for ending in action.endings)
+        try:
+            story = Story(tuple(plot), (first, second))
+        except StoryError as error:
+            if len(plot) == 1 and any(map(str.isalpha, plot[0])):
+                error.problems["plot"] += " Put each sentence on its own line."
+            raise
+        self.split = isinstance(action.plot, str)
+        return story
+
+    def editor_data(self) -> dict[str, Any]:
+        return {
+            "session": self.session,
+            "handled": self.handled,
+            "revision": self.revision,
+            "code": links.encode(self.story),
+            "model": self.model,
+            "isOpening": self.story == samples.opening() and self.model == engine.offered[0],
+            "plot": self.story.plot,
+            "endings": self.story.endings,
+            "problems": self.problems,
+            "split": self.split,
+            "source": f"{_SOURCES[self.source]} {_sampling()}",
+            "hasTwin": self.source == "pairs",
+            "examples": {
+                "From the papers": list(samples.from_papers()),
+                "Model-written": sorted(samples.titled_examples()),
+            },
+        }
+
+
+def _sampling() -> str:
+    if engine.corpus.state == "ready":
+        return "Sample draws from the test set."
+    own = f"Sample draws from {len(samples.examples())} model-written stories"
+    return (
+        f"{own} until the test set arrives."
+        if engine.corpus.pending
+        else f"{own}. {engine.corpus.reason}"
+    )
+
+
+def current() -> Desk:
+    if "desk" not in st.session_state:
+        st.session_state.desk = Desk()
+    return st.session_state.desk

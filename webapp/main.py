@@ -1,0 +1,16 @@
+"""Navigation, and which pages exist."""
+
+import streamlit as st
+
+from demn import settings
+from demn.engine import engine
+from webapp.views.component import STATIC
+
+engine.start()
+st.set_page_config(page_title="DEMN", page_icon=settings.ASSETS / "icon.svg", layout="wide")
+st.logo(settings.ASSETS / "logo.svg", size="medium")
+st.html(STATIC / "page.css")
+
+pages = [st.Page("screens/explore.py", title="Explore", default=True)]
+pages.append(st.Page("screens/about.py", title="About"))
+st.navigation(pages, position="top").run()

@@ -1,0 +1,1 @@
+"""Finished data to charts and component data. No model and no state."""
