@@ -36,6 +36,7 @@ class Config(Frozen):
     command: str
     network: NetworkConfig
     temperature: float = Field(gt=0)
+    memory_scale: float = Field(gt=0)  # the size of memory that is drawn at full strength
     sha256: dict[str, str]  # of each file that a prediction depends on
 
 

@@ -44,7 +44,7 @@ def load(checkpoint: Checkpoint) -> Demn:
         network.load_state_dict(load_file(checkpoint.folder / catalogue.WEIGHTS))
     except RuntimeError as error:
         raise DemnError(
-            f"Checkpoint {checkpoint.name} is damaged: its weights do not fit its {catalogue.CONFIG}."
+            f"Checkpoint {checkpoint.name} is damaged: its weights do not fit its config."
         ) from error
     return network.eval()
 
@@ -55,6 +55,7 @@ def save(
     *,
     command: str,
     temperature: float,
+    memory_scale: float,
     trained_on: Iterable[str],
     scores: dict[str, Any],
 ) -> None:
@@ -71,6 +72,7 @@ def save(
         command=command,
         network=network.config,
         temperature=temperature,
+        memory_scale=memory_scale,
         sha256={file: catalogue.sha256(folder / file) for file in files},
     )
     (folder / catalogue.SCORES).write_text(json.dumps(scores, indent=2) + "\n")

@@ -56,7 +56,7 @@ class Engine:
         return [name for name in catalogue.BUILT_IN if name in names]
 
     def start(self) -> None:
-        """Loads the offered models, the small one first, and fetches the test set, in the background."""
+        """In the background, loads the models, the small one first, and fetches the test set."""
         if self._started.acquire(blocking=False):
             for work in self._load_offered, self._fetch_corpus:
                 threading.Thread(target=work, daemon=True).start()

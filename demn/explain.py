@@ -45,6 +45,7 @@ def explain(model: Model, story: Story) -> Explanation:
         options=tuple(map(shown, passage.options)),
         endings=(_ending(first, passage, 0), _ending(second, passage, 1)),
         views=config.switches.views,
+        memory_scale=model.checkpoint.config.memory_scale,
         turn_margins=turn_margins,
         gated=config.encoder.kind == "deberta",
         trained_on=story.plot_hash in model.checkpoint.trained_on,

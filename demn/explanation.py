@@ -83,6 +83,7 @@ class Explanation(Prediction):
     options: tuple[tuple[ShownWord, ...], ...]
     endings: tuple[EndingTrace, ...]
     views: tuple[str, ...]  # the matching view of each turn
+    memory_scale: float  # the size that is drawn at full strength; fixed for the checkpoint
     turn_margins: Vector  # the output layer applied after each turn; the last is the margin
     gated: bool  # whether the weights gate the encoder, or are read off as aᵀα
     trained_on: bool

@@ -25,7 +25,9 @@ from demn.story import Story, StoryError, length_problem
 _PLAIN = str.maketrans("‘’‚`´ʼ“”„«»–—\u200b\ufeff\u2060", "''''''\"\"\"\"\"--   ")
 _CLOSING_STOP = re.compile(r"""(?<!\.)\.(?=["')\]\s]*$)""")
 _LIST_MARK = re.compile(r"\s*(?:\(?\d{1,2}[.):]\s+|\(?\d{1,2}[.)](?=[^\W\d])|[-*•]\s+)")
-_CLEAR_BREAK = re.compile(r"""(\w*)([.!?…]+["'’”)\]]*)\s+(?=["'‘“(]?(\w))""")
+_CLEAR_BREAK = re.compile(r"""(\w*)([.!?…]+["'’”)\]]*)(\s*)(?=["'‘“(]?(\w+))""")
+_SPEECH = re.compile(r'(?<!\w)["“][^"“”]*["”]')
+_UNITS = {"etc", "oz", "lbs", "ft"}
 _TITLES = {"mr", "mrs", "ms", "dr", "prof", "st", "mt", "jr", "sr", "vs", "sgt", "capt", "lt"}
 _SHORTEST_GUESS = 3  # words, in a sentence that no punctuation marks off
 _USUAL_LENGTH, _ODDNESS_COST, _BREAK_BONUS = 8, 3.0, 2.0  # fitted on the ROCStories
@@ -71,23 +73,28 @@ def _drop_list_marks(line: str) -> str:
 
 
 def _split_clear_breaks(line: str) -> list[str]:
-    """Splits at closing punctuation, unless an abbreviation or a speech tag explains it."""
-    cuts = [0]
-    for match in _CLEAR_BREAK.finditer(line):
-        word, marks, following = match.groups()
-        if marks == ".":
-            initial = len(word) == 1 and word.isalpha() and word != "I"
-            time = line[: match.start(2)].lower().endswith(("a.m", "p.m"))
-            if time or word.lower() in {"etc", "inc", "oz", "lbs"}:
-                ends = following.isupper()
-            else:
-                ends = not initial and word.lower() not in _TITLES
-        else:
-            ends = following.isupper() or set(marks) <= set("!?")
-        in_speech = sum(line.count(quote, 0, match.end(2)) for quote in '"“”') % 2
-        if ends and not in_speech:
-            cuts.append(match.end())
-    return _cut(line, cuts)
+    """Splits at closing punctuation, except inside quotation marks that close later."""
+    speeches = [range(quoted.start(), quoted.end()) for quoted in _SPEECH.finditer(line)]
+    cuts = [
+        match.end()
+        for match in _CLEAR_BREAK.finditer(line)
+        if _closes(match) and not any(match.end(2) in speech for speech in speeches)
+    ]
+    return _cut(line, [0, *cuts])
+
+
+def _closes(match: re.Match[str]) -> bool:
+    """False where an abbreviation, an address or a speech tag explains the punctuation."""
+    word, marks, space, following = match.groups()
+    if not space:  # "She ran.It hurt."
+        return len(word) > 1 and word.islower() and following.istitle() and marks in ".!?"
+    if marks != ".":
+        return following[0].isupper() or set(marks) <= set("!?")
+    if match.string[: match.end(1)].lower().endswith(("a.m", "p.m")) or word in _UNITS:
+        return following[0].isupper()
+    if len(word) == 1 and word.isalpha() and word != "I":  # an initial, or "plan B."
+        return following.istitle() and following.lower() in STOP_WORDS
+    return word.lower() not in _TITLES
 
 
 def _guess_breaks(piece: str, *, unmarked: bool) -> list[str]:

@@ -1,6 +1,6 @@
 """Statistics of verdicts. Every interval is a 95% interval."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -80,9 +80,9 @@ def fit_temperature(favour: np.ndarray) -> float:
     return round(float(fit.x), 4)
 
 
-def _draws(size: int) -> "map[np.ndarray]":
+def _draws(size: int) -> Iterator[np.ndarray]:
     rng = np.random.default_rng(0)
-    return map(lambda _: rng.integers(size, size=size), range(_RESAMPLES))
+    return (rng.integers(size, size=size) for _ in range(_RESAMPLES))
 
 
 def _estimate(value: float, low: float, high: float, n: int) -> Estimate:

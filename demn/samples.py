@@ -68,7 +68,7 @@ def from_papers() -> dict[str, Story]:
     found = {}
     for title, (corpus, story_id) in PAPER_STORIES.items():
         with suppress(DemnError):
-            found |= {title: story for story in corpora.stories(corpus) if story.id == story_id}
+            found[title] = next(story for story in corpora.stories(corpus) if story.id == story_id)
     return found
 
 

@@ -93,7 +93,7 @@ class Layer(nn.Module):
         self.narrow = Projection(weights, [f"{name}.output.dense"], rank)
         self.mix_norm = Norm(weights, f"{name}.attention.output", eps)
         self.out_norm = Norm(weights, f"{name}.output", eps)
-        # Relative positions are projected once, by the published weights: 2 × heads × buckets × width
+        # Positions are projected once, by the published weights: 2 × heads × buckets × width
         projected = F.linear(relative, self.qkv.weight, self.qkv.bias).unflatten(1, (3, heads, -1))
         self.register_buffer(
             "positions", projected.permute(1, 2, 0, 3)[:2].contiguous(), persistent=False
@@ -151,7 +151,7 @@ class Backbone(nn.Module):
         return self.norm(self.embeddings[ids].float())
 
     def buckets(self, length: int) -> tuple[slice, Tensor]:
-        """The rows of the position table that a text this long uses, and each pair's row in them."""
+        """The position table's rows that a text this long uses, and each pair's row in them."""
         steps = torch.arange(length)
         distance = steps[:, None] - steps
         near = self.span // 2  # exact up to here, logarithmic beyond

@@ -13,7 +13,7 @@ class Frozen(BaseModel):
 
 
 class Switches(Frozen):
-    """The paper's ablations. None changes the shape of a weight, so any can be thrown at any time."""
+    """The paper's ablations. None changes a weight's shape, so each can be thrown at any time."""
 
     distillation: bool = True  # Table 3; when off, ẽ = ē
     deem: bool = True  # when off, m⁰ = 0

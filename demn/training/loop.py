@@ -47,7 +47,7 @@ def run_stage(
     seed: int,
     bfloat16: bool,
 ) -> None:
-    """Leaves in `network` the averaged weights of the epoch to which `judge` gave the least loss."""
+    """Leaves in `network` the averaged weights of the epoch with the least loss from `judge`."""
     optimiser = _optimiser(network, schedule)
     state: dict[str, Any] = {"step": 0, "loss": math.inf, "mean": _weights(network)}
     if state_file.exists():

@@ -90,7 +90,7 @@ class Library:
         return self._draw(stories, material.measured, f"{stage}/measured")
 
     def _measured(self, stories: Sequence[Story], cache: Path) -> list[Lesson]:
-        """Each lesson's focus is the square of what deleting a word does to the student's margin."""
+        """A word's focus is the square of what deleting it does to the student's margin."""
 
         def focus(lesson: Lesson) -> tuple[float, ...]:
             passage, words = lesson.passage, lesson.passage.words

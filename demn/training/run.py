@@ -1,6 +1,7 @@
 """A recipe from start to checkpoint."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -79,7 +80,13 @@ def train(
     scores = {"held_out": {"accuracy": metrics.proportion(favour > 0)}}
     temperature = metrics.fit_temperature(favour)
     checkpoint.save(
-        network, out, command=command, temperature=temperature, trained_on=trained_on, scores=scores
+        network,
+        out,
+        command=command,
+        temperature=temperature,
+        memory_scale=judge.memory_scale(),
+        trained_on=trained_on,
+        scores=scores,
     )
     return scores
 
@@ -92,7 +99,7 @@ def has_bfloat16(kind: str) -> bool:
 
 
 class _Judge:
-    """Scores the student on held-out stories, and on the selection pairs if it learns from pairs."""
+    """Scores the student on held-out stories, and on selection pairs if it learns from pairs."""
 
     def __init__(self, student: Predictor, held_out: Sequence[Story], *, with_pairs: bool) -> None:
         self.student = student
@@ -105,6 +112,12 @@ class _Judge:
     def favour(self, which: int = 0) -> np.ndarray:
         passages, answers = self.sets[which]
         return metrics.towards(self.student.margins(passages), answers)
+
+    def memory_scale(self) -> float:
+        """A round number above all but a hundredth of the held-out memory sizes."""
+        traces = [trace for pair in self.student.traces(self.sets[0][0]) for trace in pair]
+        sizes = torch.cat([trace.highlights.flatten() for trace in traces])
+        return math.ceil(float(sizes[sizes > 0].quantile(0.99)) * 25) / 25
 
     def __call__(self) -> tuple[float, str]:
         """The log-loss after calibration, which is steadier than accuracy on so few stories."""

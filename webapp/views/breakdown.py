@@ -12,7 +12,7 @@ from demn.explanation import Breakdown
 # The same colours as in static/base.css.
 OPTION, CLIMAX, EXPOSITION = "#8a90a0", "#cc79a7", "#12a37f"
 ENDINGS = ("#2f86d0", "#e0761b")
-REACH = 6  # log-odds either side of zero; wider only when a story needs it
+REACH = 4  # log-odds either side of zero; wider only when a story needs it
 _ROWS = ("option", "+ climax", "+ exposition", "= verdict")
 
 
@@ -40,7 +40,7 @@ def chart(parts: Breakdown) -> dict[str, Any]:
 
 def _label(value: float) -> str:
     size = f"{abs(value):.1f}"
-    return size if size == "0.0" else f"◂ {size} for 1" if value > 0 else f"{size} for 2 ▸"
+    return size if size == "0.0" else f"{size} for ending {1 if value > 0 else 2}"
 
 
 @cache
@@ -48,7 +48,7 @@ def _spec(reach: int) -> dict[str, Any]:
     """Building a chart costs more than the rest of a rerun, so each width is built once."""
     scale = alt.Scale(domain=[-reach, reach], nice=False)
     axis = alt.Axis(
-        title="◂ ending 1   ·   log-odds   ·   ending 2 ▸",
+        title="← ending 1  ·  log-odds  ·  ending 2 →",
         labelExpr="abs(datum.value)",
         tickCount=7,
         grid=False,
@@ -57,7 +57,13 @@ def _spec(reach: int) -> dict[str, Any]:
         titleFontSize=13,
         titlePadding=6,
     )
-    rows = alt.Axis(labelFontSize=14, labelColor="currentColor", labelLimit=0)
+    rows = alt.Axis(
+        labelFontSize=14,
+        labelColor="currentColor",
+        labelLimit=0,
+        labelFlush=False,
+        labelBaseline="middle",
+    )
     base = alt.Chart().encode(
         y=alt.Y("row:N", sort=list(_ROWS), scale=alt.Scale(domain=_ROWS), title=None, axis=rows)
     )

@@ -51,6 +51,7 @@ def highlights(explanation: Explanation) -> dict[str, Any]:
             for sentence in explanation.sentences
         ],
         "views": explanation.views,
+        "memoryScale": explanation.memory_scale,
         "gated": explanation.gated,
         "endings": [
             {

@@ -36,12 +36,12 @@ def verdict(explanation: Explanation) -> str:
     shares = {
         "The exposition": parts.exposition,
         "The climax": parts.climax,
-        "The wording of the endings": parts.option,
+        "The endings' wording": parts.option,
     }
     lead = f"{max(shares, key=lambda name: sign * shares[name])} counted most."
     alone = choice_of(parts.option)
     if alone == explanation.choice:
-        return f"{lead} The endings alone, with no plot, would give the same answer."
+        return f"{lead} The endings alone would give the same answer."
     if alone is None:
         return f"{lead} The endings alone would be a tie."
     return f"{lead} From the endings alone it would have picked ending {alone}."
@@ -62,14 +62,15 @@ def memory(explanation: Explanation) -> str:
         max(zip(ending.memory[-1], option, strict=True), key=lambda pair: pair[0])[1].text
         for ending, option in zip(explanation.endings, explanation.options, strict=True)
     )
-    return f"After the last turn, it is largest at “{first}” in ending 1 and at “{second}” in ending 2."
+    return f"In the end it is largest at “{first}” in ending 1 and at “{second}” in ending 2."
 
 
 def warnings(explanation: Explanation) -> list[str]:
     notes = []
     if explanation.unfamiliar:
         notes.append(
-            "The model reads only English, and does not know much of this text. Do not rely on this verdict."
+            "The model reads only English, and does not know much of this text. "
+            "Do not rely on this verdict."
         )
     if (count := len(explanation.story.plot)) != USUAL_SENTENCES:
         notes.append(f"This plot has {count} sentences; the model was trained on plots of four.")
@@ -84,5 +85,5 @@ def check(result: "Deletion") -> str:
     if top <= random:
         return "The highlights did not hold for this story: random words mattered at least as much."
     if beaten >= 0.75 * len(result.without_random):
-        return "The highlights held for this story: deleting them mattered more than deleting random words."
+        return "The highlights held for this story: they mattered more than random words."
     return "The highlights held only weakly: several random draws mattered as much."

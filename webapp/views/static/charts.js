@@ -1,7 +1,7 @@
 // Figures that are drawn in the browser, so that they follow the pointer and work in a download.
 import { h, svg } from "./dom.js";
 
-const REACH = 6; // log-odds either side of zero; wider only when a story needs it
+const REACH = 4; // log-odds either side of zero; wider only when a story needs it
 
 /** Bars from `start` to `end` on the log-odds axis, with ending 1 to the left. */
 export function marginBars(rows) {
@@ -11,14 +11,14 @@ export function marginBars(rows) {
   const bar = ({ label, start = 0, end, tone }) => {
     const size = Math.abs(end - start).toFixed(1);
     const style = `left:${at(Math.max(start, end))}%;width:${Math.abs(at(start) - at(end))}%`;
-    const text = size === "0.0" ? size : end > start ? `◂ ${size} for 1` : `${size} for 2 ▸`;
+    const text = size === "0.0" ? size : `${size} for ending ${end > start ? 1 : 2}`;
     return [
       h("span.name", label),
       h("span.track", h("i.zero"), h(`i.fill.${tone ?? (end > 0 ? "e1" : "e2")}`, { style })),
       h("span.amount", { "data-value": end - start }, text),
     ];
   };
-  const ticks = [`◂ ${reach} for ending 1`, "log-odds", `${reach} for ending 2 ▸`];
+  const ticks = [`← ${reach} for ending 1`, "log-odds", `${reach} for ending 2 →`];
   const axis = h("span.axis", ticks.map((tick) => h("span", tick)));
   return h("div.bars", rows.map(bar), axis);
 }

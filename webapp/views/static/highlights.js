@@ -40,7 +40,7 @@ export function highlightsBlock(story) {
       h("p.small", distillationNote(story))),
     h("section",
       h("div.section-head", h("h2", "How its memory formed"), h("p.says", story.says.memory)),
-      figure("memory", h("div.pair", [0, 1].map((ending) => memoryCard(story, ending))), memoryLegend()),
+      figure("memory", h("div.pair", [0, 1].map((ending) => memoryCard(story, ending))), memoryLegend(story)),
       h("p.small", `Each turn compares the ending with the climax in one way (${turns.join("; ")}) and updates a memory at every word. Size says where the memory is active, not which ending it favours.`)),
   ];
 }

@@ -27,7 +27,7 @@ function slidesOf(story) {
     `Memory: ${turnName(story, turn).toLowerCase()}`,
     () => [
       both((ending) => [h(`b.tag.e${ending + 1}`, `Ending ${ending + 1}`), memoryRows(story, ending, [...Array(turn + 1).keys()])]),
-      memoryLegend(),
+      memoryLegend(story),
     ],
   ];
   return [

@@ -2,7 +2,6 @@
 import { h, percent } from "./dom.js";
 
 const FULL_WEIGHT = 8; // times the even share
-const FULL_MEMORY = 0.8;
 
 export const partsOf = ({ sentences }) => ({
   exposition: sentences.slice(0, -3).flat(),
@@ -13,7 +12,6 @@ export const partsOf = ({ sentences }) => ({
 export const turnName = (story, turn) => `Turn ${turn + 1} · ${story.views[turn]}`;
 export const countRead = (words) => words.filter((word) => word.read).length;
 export const weightShade = (weight, words) => Math.min(1, (weight * countRead(words)) / FULL_WEIGHT);
-export const memoryShade = (size) => Math.min(1, size / FULL_MEMORY);
 
 /** The bar under a word carries the same value as its colour. */
 export function wordSpan(word, shade = 0, properties = {}) {
@@ -50,7 +48,7 @@ export function memoryRows(story, ending, turns) {
       { "data-n": word.n, "data-joined": place > 0 && !word.gap },
       turns.map((turn) => {
         const size = memory[turn][place];
-        return wordSpan(word, memoryShade(size), { "data-value": size, "data-turn": turn });
+        return wordSpan(word, Math.min(1, size / story.memoryScale), { "data-value": size, "data-turn": turn });
       }),
     ),
   );
@@ -76,10 +74,10 @@ export const weightLegend = (tone, title = "Weight, in even shares") =>
     times / FULL_WEIGHT,
   ]));
 
-export const memoryLegend = () =>
-  legend("option", "Size of the memory", [0, 0.2, 0.4, 0.6, FULL_MEMORY].map((size) => [
-    `${size}${size === FULL_MEMORY ? " or more" : ""}`,
-    memoryShade(size),
+export const memoryLegend = ({ memoryScale }) =>
+  legend("option", "Size of the memory", [0, 0.25, 0.5, 0.75, 1].map((shade) => [
+    `${(shade * memoryScale).toFixed(2)}${shade === 1 ? " or more" : ""}`,
+    shade,
   ]));
 
 export const endingLabel = (story, ending) =>

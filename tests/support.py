@@ -1,0 +1,99 @@
+"""A story, a server and a browser for the tests."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from demn.story import Story
+
+ROOT = Path(__file__).parent.parent
+PATIENCE = 120  # seconds; a bound on hanging, not a measure of speed
+
+STORY = Story(
+    (
+        "Ana trained all spring for the city marathon.",
+        "She hurt her knee badly in May.",
+        "The doctor ordered six weeks of rest.",
+        "Race day came.",
+    ),
+    ("She won by a mile.", "She cheered from the curb."),
+)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def chromium():
+    """The system's browser, or None for the one that Playwright installs."""
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@dataclass
+class Server:
+    url: str
+    process: subprocess.Popen
+    log: Path
+
+    def call(self, path, body=None):
+        """The status and the JSON of the answer."""
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        try:
+            with urllib.request.urlopen(self.url + path, data, timeout=PATIENCE) as reply:
+                return reply.status, json.load(reply)
+        except urllib.error.HTTPError as error:
+            return error.code, json.load(error)
+
+    def wait_for(self, condition):
+        """Polls /api/ready until `condition` holds for its body."""
+        deadline = time.monotonic() + PATIENCE
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                if condition(body := self.call("/api/ready")[1]):
+                    return body
+            except OSError:
+                pass
+            time.sleep(0.2)
+        raise AssertionError(f"The server never got there:\n{self.log.read_text()}")
+
+
+@contextmanager
+def serving(folder, *, command=None, port=None, until=lambda body: body["ready"], **variables):
+    """Runs the app from `folder`: offline, on `bilstm`, and with no corpus unless told."""
+    port = port or free_port()
+    environment = os.environ | {
+        "DEMN_DATA_DIR": str(folder / "data"),
+        "DEMN_MODELS": "bilstm",
+        "DEMN_OFFLINE": "1",
+        "PORT": str(port),
+        "PYTHONPATH": str(ROOT),
+        **variables,
+    }
+    log = folder / f"server-{port}.log"
+    with log.open("ab") as output:
+        process = subprocess.Popen(
+            command or [sys.executable, "-m", "demn", "serve"],
+            cwd=folder,
+            env=environment,
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        server = Server(f"http://127.0.0.1:{port}", process, log)
+        server.wait_for(until)
+        yield server
+    finally:
+        process.kill()
+        process.wait()
