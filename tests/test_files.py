@@ -541,6 +541,38 @@ def test_the_size_limit_holds_after_unpacking(make):
         Upload(make(), "", 100)
 
 
+def test_a_workbooks_tags_do_not_count_while_stories_account_for_them(monkeypatch):
+    """The owner's limits, at a hundredth of their size."""
+    monkeypatch.setattr("demn.files.sheet.MAX_UPLOAD_BYTES", MAX_UPLOAD_BYTES // 100)
+    rows = [
+        [f"{n:036}", *[f"On day {n} Mo dug a pond, bit {k} of the garden." for k in range(6)], 1]
+        for n in range(250)
+    ]
+    data = as_xlsx([SHORT, *rows])
+    assert sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > 150_000
+    assert len(preview(data, limit=250).read().rows) == 250
+
+
+@pytest.mark.parametrize(
+    ("padding", "limit"),
+    [(b" ", 25_000), (b"<!-- -->", 25_000), (b"<a" + b" " * 999 + b"/>", 25_000), (b"<a/>", 2500)],
+    ids=["text", "comments", "long tags", "more tags than stories need"],
+)
+def test_a_small_workbook_that_unpacks_past_the_limit_is_refused_on_opening(padding, limit):
+    data = rezipped(as_xlsx(TABLE), lambda xml: xml + padding * (11 * 2**20 // len(padding)))
+    assert len(data) < 100_000
+    with pytest.raises(DemnError, match="unpacks to more than 10 MB"):
+        Upload(data, "", limit)
+
+
+@pytest.mark.parametrize("answer", [1, 2])
+def test_an_upload_says_that_a_right_ending_column_fixes_the_answer(answer):
+    endings = ["right ending", "wrong ending"][:: 1 if answer == 1 else -1]
+    reading = preview(as_csv([[*SHORT[:5], *endings], *(row[:7] for row in ROWS)])).read()
+    assert {row.story.answer for row in reading.rows} == {answer}
+    assert f"every story's answer is {answer}." in reading.notes[0]
+
+
 def test_the_gaps_in_a_workbook_count_as_unpacked(monkeypatch):
     monkeypatch.setattr("demn.files.sheet.MAX_UPLOAD_BYTES", 100_000)
     book = workbook(Sheet=TABLE)

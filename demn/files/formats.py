@@ -15,8 +15,8 @@ _REFUSED = {
 }
 
 
-def open_sheets(file: BinaryIO, name: str, *, limited: bool) -> list[Sheet]:
-    """`file` is seekable. If `limited`, it may not unpack past the size of an upload."""
+def open_sheets(file: BinaryIO, name: str, max_stories: int | None = None) -> list[Sheet]:
+    """`file` is seekable. With `max_stories` it is an upload, and may unpack only so far."""
     file.seek(0)
     start = file.read(4)
     file.seek(0)
@@ -24,7 +24,7 @@ def open_sheets(file: BinaryIO, name: str, *, limited: bool) -> list[Sheet]:
         if start.startswith(signature):
             raise DemnError(advice)
     if start == b"PK\x03\x04":
-        return workbook_sheets(file, limited=limited)
+        return workbook_sheets(file, max_stories)
     if start == b"PAR1":
-        return [parquet_sheet(file, limited=limited)]
+        return [parquet_sheet(file, limited=max_stories is not None)]
     return [text_sheet(file, name)]

@@ -27,7 +27,7 @@ def read_stories(source: Path | BinaryIO, name: str = "") -> Iterator[Story]:
     with ExitStack() as stack:
         try:
             spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="ascii"))
-            sheets = open_sheets(_seekable(source, stack), name, limited=False)
+            sheets = open_sheets(_seekable(source, stack), name)
             labels = _spool_stories(_only_table(sheets), spool)
             spool.seek(0)
         except OSError as error:

@@ -41,7 +41,7 @@ class Upload:
             raise DemnError(f"The file is larger than {MAX_UPLOAD_BYTES >> 20} MB, the limit.")
         self._max_stories = max_stories
         self._lock = threading.Lock()  # the sheets share one position in the file
-        self._sheets = list(map(_metered, open_sheets(io.BytesIO(data), name, limited=True)))
+        self._sheets = list(map(_metered, open_sheets(io.BytesIO(data), name, max_stories)))
 
     @property
     def sheets(self) -> tuple[str, ...]:
@@ -85,6 +85,12 @@ class Preview:
             for row, label in (each for each in parsed if isinstance(each, tuple))
         )
         notes = self._table.notes + labels.from_zero * ["Answers count from 0: 0 is ending 1."]
+        answers = {row.story.answer for row in rows}
+        if (right := (columns or self.guess).right_ending) and len(answers) == 1:
+            notes.append(
+                f"The column {quoted(right)} is the right ending, so every story's answer is "
+                f"{answers.pop()}. That gives the model no hint: it scores each ending by itself."
+            )
         broken = tuple(each for each in parsed if isinstance(each, BrokenRow))
         return Reading(rows, broken, tuple(notes))
 

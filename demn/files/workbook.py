@@ -2,7 +2,6 @@
 
 import io
 import re
-import shutil
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +14,8 @@ from demn.files.cells import Cell, plain
 from demn.files.sheet import MAX_SHEET_ROWS, Row, Sheet, check_unpacked_size
 
 _LONGEST_CELL = 32_767
+_XML_PER_STORY = 2_500  # bytes; a row of eight cells takes about 1,000, most of them tags
+_TAG = re.compile(rb"<v>\d{1,7}</v>|</?[A-Za-z][^<>]{0,300}>")  # <v> numbers a shared text
 # XLSX spells the characters that XML cannot hold as _x000B_.
 _UNSPELLED = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _SPELLED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
@@ -23,11 +24,11 @@ _SPELLED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
 warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
 
 
-def workbook_sheets(file: BinaryIO, *, limited: bool) -> list[Sheet]:
+def workbook_sheets(file: BinaryIO, max_stories: int | None) -> list[Sheet]:
     import openpyxl
 
     with _damage_reported():
-        source = _unpacked(file) if limited else file
+        source = file if max_stories is None else _unpacked(file, max_stories)
         book = openpyxl.load_workbook(source, read_only=True, data_only=True, keep_links=False)
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     if not visible:
@@ -45,16 +46,24 @@ def _damage_reported() -> Iterator[None]:
         raise DemnError("The file is damaged, or is a ZIP archive other than XLSX.") from error
 
 
-def _unpacked(file: BinaryIO) -> BinaryIO:
-    """Copies in small reads, which stop at a part's declared size even if that is false."""
-    copy = io.BytesIO()
+def _unpacked(file: BinaryIO, max_stories: int) -> BinaryIO:
+    """Copies in small reads, which stop at a part's declared size even if that is false.
+
+    Tags do not count towards the limit, as far as `max_stories` can account for them.
+    """
+    copy, contents = io.BytesIO(), 0
     with zipfile.ZipFile(file) as packed, zipfile.ZipFile(copy, "w") as unpacked:
-        check_unpacked_size(sum(part.file_size for part in packed.infolist()))
+        size = sum(part.file_size for part in packed.infolist())
+        if size > max_stories * _XML_PER_STORY:
+            check_unpacked_size(size)
         for part in packed.infolist():
             if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise zipfile.BadZipFile
             with packed.open(part) as source, unpacked.open(part.filename, "w") as target:
-                shutil.copyfileobj(source, target)
+                while piece := source.read(2**16):
+                    target.write(piece)
+                    contents += len(_TAG.sub(b"", piece))
+                    check_unpacked_size(contents)
     return copy
 
 
