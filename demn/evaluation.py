@@ -2,12 +2,8 @@
 
 import json
 import random
-from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from demn import catalogue, contrast, corpora, faithfulness, language, metrics, samples, slips
 from demn.contrast import Pair
@@ -18,13 +14,12 @@ from demn.passage import Passage
 from demn.predictor import Model
 from demn.progress import chunks, say, track
 from demn.story import Story
+from demn.summary import Report, summarise
 
 PROBED = 600  # stories that are read again in altered forms
 DELETED_FROM = 300  # of those, the ones that words are deleted from
 DRAWS = 3  # random deletions a story
 _CHUNK = 128
-
-Report = dict[str, Any]
 
 
 def evaluate(model: Model, stories: Iterable[Story], *, probe: bool = False) -> Report:
@@ -34,46 +29,6 @@ def evaluate(model: Model, stories: Iterable[Story], *, probe: bool = False) -> 
         return summarise(predictions, model.checkpoint.trained_on)
     predictions = list(predictions)
     return summarise(predictions, model.checkpoint.trained_on) | _probe(model, predictions)
-
-
-def summarise(predictions: Iterable[Prediction], trained_on: frozenset[str]) -> Report:
-    """Accuracy and calibration are over the stories that have a label."""
-    stories = seen = 0
-    favour = array("d")
-    waiting: dict[str, Prediction] = {}
-    both: list[bool] = []
-    in_exposition: list[bool] = []
-    for prediction in predictions:
-        story = prediction.story
-        stories += 1
-        seen += story.plot_hash in trained_on
-        if story.answer is None:
-            continue
-        favour.append(prediction.margin if story.answer == 1 else -prediction.margin)
-        if story.id.endswith(("-a", "-b")):
-            twin = waiting.pop(story.id[:-2], None)
-            if twin is None:
-                waiting[story.id[:-2]] = prediction
-            elif twin.story.endings == story.endings:
-                both.append(all(p.choice == p.story.answer for p in (twin, prediction)))
-                in_exposition.append(Pair(twin.story, story).exposition_only)
-
-    report: Report = {"stories": stories, "labelled": len(favour), "trained_on": seen}
-    if not favour:
-        return report | {"accuracy": None, "interval": None}
-    margins = np.array(favour)
-    accuracy = metrics.proportion(margins > 0)
-    report |= {
-        "accuracy": accuracy["value"],
-        "interval": accuracy["interval"],
-        "calibration_error": metrics.calibration_error(margins),
-        "reliability": metrics.reliability(margins),
-    }
-    if both:
-        report["pairs"] = metrics.proportion(both)
-    if any(in_exposition):
-        report["exposition_pairs"] = metrics.proportion(np.array(both)[in_exposition])
-    return report
 
 
 def _probe(model: Model, predictions: Sequence[Prediction]) -> Report:

@@ -109,7 +109,7 @@ def _table_controls(file: _File, sheets: tuple[str, ...], preview: Preview | Non
         file.sheet, file.header = sheet, st.session_state[header_key]
 
     sheet, header = (preview.sheet, preview.has_header) if preview else (file.sheet, file.header)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         if preview:
             plain.notice(f"{file.name}: {_count(preview.count, 'row')}", "line")
         if len(sheets) > 1:

@@ -111,19 +111,26 @@ def write_workbook(rows: Iterable[Sequence[str | float | None]]) -> bytes:
     return output.getvalue()
 
 
+def fits_a_cell(value: str) -> bool:
+    return len(_spelled(value)) <= _LONGEST_CELL
+
+
+def _spelled(value: str) -> str:
+    return _UNSPELLED.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
+
+
 def _fill(cell: Any, value: str | float | None) -> None:
     if isinstance(value, int) and abs(value) >= 10**15:  # Excel keeps 15 digits
         value = str(value)
     if not isinstance(value, str):
         cell.value = value
         return
-    spelled = _UNSPELLED.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
-    if len(spelled) > _LONGEST_CELL:
+    if not fits_a_cell(value):
         raise DemnError(
             f"Cell {cell.coordinate} is past Excel's limit of {_LONGEST_CELL:,} characters: "
             "export CSV or JSON Lines."
         )
-    cell.value = spelled
+    cell.value = _spelled(value)
     cell.data_type = "s"  # openpyxl took "=1+1" for a formula and "#N/A" for an error
     if value.lstrip().startswith(("=", "+", "-", "@")):
         cell.quotePrefix = True  # stays text when someone edits the cell

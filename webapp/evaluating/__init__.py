@@ -1,0 +1,1 @@
+"""The Evaluate page: scoring in the background, its results, and the blocks that show them."""

@@ -1,0 +1,94 @@
+"""Scores an upload on a thread of its own, so that a rerun or a visit elsewhere loses nothing."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from demn.engine import engine
+from demn.errors import DemnError
+from demn.explanation import Prediction
+from demn.progress import chunks
+from demn.summary import summarise
+from webapp.evaluating.results import Results
+from webapp.upload import Chosen
+
+CHUNK = 16
+RETURN_WITHIN = 120  # seconds; as long as Streamlit keeps a disconnected session
+
+_log = logging.getLogger(__name__)
+# All uploads queue here chunk by chunk, so someone on Explore competes with one chunk at most.
+_turns = ThreadPoolExecutor(max_workers=1)
+
+
+class Job:
+    def __init__(self, chosen: Chosen, model: str, is_present: Callable[[], bool]) -> None:
+        self.chosen = chosen
+        self.model = model
+        self.predictions: list[Prediction] = []
+        self.results: Results | None = None  # of the stories scored, once it has stopped
+        self.problem = ""
+        self._is_present = is_present
+        self._cancelled = threading.Event()
+        self._thread = threading.Thread()
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive()
+
+    @property
+    def remaining(self) -> int:
+        return len(self.chosen.rows) - len(self.predictions)
+
+    def start(self) -> None:
+        """Goes on from the first story that has no verdict."""
+        if not self.running:
+            self.problem = ""
+            self._cancelled.clear()
+            self._thread = threading.Thread(target=self._run, daemon=True)
+            self._thread.start()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def _run(self) -> None:
+        try:
+            self._score()
+        except DemnError as error:
+            self.problem = str(error)
+        except Exception as error:
+            _log.exception("Scoring failed")
+            self.problem = f"Scoring failed ({type(error).__name__})."
+        if done := tuple(self.predictions):
+            checkpoint = engine.model(self.model).checkpoint
+            report = summarise(done, checkpoint.trained_on)
+            rows = self.chosen.rows[: len(done)]
+            self.results = Results(self.chosen.name, checkpoint, report, rows, done)
+
+    def _score(self) -> None:
+        stories = (row.story for row in self.chosen.rows[len(self.predictions) :])
+        for some in chunks(stories, CHUNK):
+            if not self._is_wanted():
+                return
+            scoring = engine.predict(some, self.model, chunk=CHUNK)  # lazy, until its turn
+            self.predictions += _turns.submit(list, scoring).result()
+
+    def _is_wanted(self) -> bool:
+        """Idles while the visitor is away, in case only their connection dropped."""
+        deadline = time.monotonic() + RETURN_WITHIN
+        while not self._is_present():
+            if self._cancelled.wait(0.5) or time.monotonic() > deadline:
+                return False
+        return not self._cancelled.is_set()
+
+
+def visitor_presence() -> Callable[[], bool]:
+    """Tells any thread whether the browser of the present run is still connected."""
+    context = get_script_run_ctx()
+    assert context
+    session, server = context.session_id, runtime.get_instance()
+    return lambda: server.is_active_session(session)

@@ -1,0 +1,56 @@
+"""Evaluate: how a model does on the test set, or on a file of stories."""
+
+import streamlit as st
+
+from demn.catalogue import BUILT_IN
+from demn.engine import engine
+from demn.errors import DemnError
+from webapp import desk, status, upload
+from webapp.evaluating import panels, scoring
+from webapp.evaluating.results import Results, recorded
+from webapp.review import access
+from webapp.views import plain
+
+drawn = status.snapshot()
+with st.container(horizontal=True, gap="medium"):
+    source = st.segmented_control(
+        "Stories",
+        ["Test set", "Your file"],
+        default="Test set",
+        required=True,
+        key="source",
+        persist_state="session",
+    )
+    wanted = st.segmented_control(
+        "Model",
+        engine.offered,
+        default=desk.current().model,
+        required=True,
+        format_func=BUILT_IN.__getitem__,
+        key="evaluated",
+        persist_state="session",
+    )
+
+results: Results | None = None
+if source == "Your file":
+    with st.container(border=True):
+        limit = upload.OWNER_STORIES if access.is_owner() else upload.VISITOR_STORIES
+        chosen = upload.choose_stories("evaluate", limit)
+        results = scoring.score(chosen, wanted)
+else:
+    plain.style()
+    try:
+        results = recorded(wanted, with_stories=engine.corpus.state == "ready")
+    except DemnError as error:
+        plain.notice(str(error), "problem")
+
+if results:
+    panels.figures(results)
+    if results.rows:
+        panels.stories(results)
+    else:
+        why = engine.corpus.reason or "It is on its way."
+        plain.notice(
+            f"These are the checkpoint's recorded scores. The table needs the test set. {why}"
+        )
+status.follow(drawn)
