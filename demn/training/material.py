@@ -24,6 +24,7 @@ from demn.training.recipes import Material
 
 T = TypeVar("T")
 R = TypeVar("R")
+_FLOOR = 0.01  # so that a story in which no word matters asks for even weights
 _NEGATION = re.compile(r"n't$|^(no|not|never|nothing|nobody|none)$")
 
 
@@ -48,7 +49,7 @@ class Library:
         single = self._own * material.stories + lessons.from_stories(self._endings(material, stage))
         if material.taught:
             single += _taught(
-                rocstories.with_borrowed_endings(material.taught),
+                self._to_teach(material),
                 cache.with_name("taught.pt"),
                 self.student.bfloat16,
             )
@@ -66,8 +67,7 @@ class Library:
             *self._to_measure(material, stage),
         ]
         stories += contrast.stories_of(self._pairs(material, stage))
-        if material.taught:
-            stories += rocstories.with_borrowed_endings(material.taught)
+        stories += self._to_teach(material)
         return {story.plot_hash for story in stories}
 
     @cached_property
@@ -85,9 +85,13 @@ class Library:
         stories = rocstories.with_written_endings() if material.endings else ()
         return self._draw(stories, material.endings, stage)
 
+    def _to_teach(self, material: Material) -> list[Story]:
+        stories = rocstories.with_written_endings()[: material.taught] if material.taught else ()
+        return rocstories.against_own_ending(stories)
+
     def _to_measure(self, material: Material, stage: str) -> list[Story]:
-        stories = [*self.stories, *self._endings(material, stage)]
-        return self._draw(stories, material.measured, f"{stage}/measured")
+        stories = self._endings(material, stage) or self.stories
+        return self._draw(stories, len(stories), f"{stage}/measured")[: material.measured]
 
     def _measured(self, stories: Sequence[Story], cache: Path) -> list[Lesson]:
         """A word's focus is the square of what deleting it does to the student's margin."""
@@ -101,7 +105,7 @@ class Library:
                 if words[n].is_content or _NEGATION.search(words[n].form.lower())
             ]
             effects = dict(zip(numbers, word_effects(self.student, passage, numbers), strict=True))
-            return tuple(effects.get(n, 0.0) ** 2 for n in range(len(words)))
+            return tuple(effects[n] ** 2 + _FLOOR if n in effects else 0 for n in range(len(words)))
 
         plain = lessons.from_stories(stories)
         found = _resumable(plain, lambda some: map(focus, some), cache, "measuring effects", 10)

@@ -17,7 +17,7 @@ class Material(Frozen):
     stories: int = Field(1, ge=0)  # passes over the training stories
     pairs: float = Field(0, ge=0, le=1)  # share of the model-written training pairs
     endings: int = Field(0, ge=0)  # ROCStories plots with model-written endings
-    taught: int = Field(0, ge=0)  # ROCStories with a borrowed ending, labelled by `deberta`
+    taught: int = Field(0, ge=0)  # such plots on which `deberta` rates the real ending too
     measured: int = Field(0, ge=0)  # stories whose focus is each word's measured effect
     measured_passes: int = Field(1, gt=0)
 
@@ -59,6 +59,7 @@ def _leaves(tree: dict[str, Any], prefix: str = "") -> list[tuple[str, dict[str,
     return leaves
 
 
+ALL = 1_000_000
 _ADAPTING: dict[str, Any] = {
     "epochs": 1, "batch": 8, "anneal": True, "averaging": 0.95, "weight_decay": 0,
     "drop_segment": 0.1, "drop_words": 0.1, "mistype": 0.08,
@@ -70,10 +71,22 @@ RECIPES = {
         network=NetworkConfig(encoder=BiLstmConfig(relations=True)),
         stages={"read": Stage(epochs=30, rate=0.008, averaging=0, drop_segment=0)},
     ),
+    "bilstm": Recipe(
+        stages={
+            "read": Stage(epochs=5, averaging=0.99, drop_words=0.1, material=Material(stories=2, endings=ALL)),
+        },
+    ),
     "deberta": Recipe(
         network=NetworkConfig(encoder=DebertaConfig(), memory_dropout=0.1),
         stages={
             "read": Stage(**_ADAPTING, rate=0.001, focus=0.3, material=Material(pairs=1)),
+            "point": Stage(
+                **_ADAPTING,
+                rate=0.0007,
+                focus=0.3,
+                memory_focus=0.1,
+                material=Material(stories=2, pairs=0.6, endings=1200, measured=280, measured_passes=4),
+            ),
         },
     ),
 }

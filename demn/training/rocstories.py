@@ -1,23 +1,34 @@
 """Two-ending stories made from the ROCStories, which come with one ending."""
 
 import csv
+from collections.abc import Iterable
 from functools import cache
 
 from demn import corpora, settings
 from demn.story import Story, plot_hash
 
 
-def _story(plot: tuple[str, ...], right: str, wrong: str) -> Story:
-    return Story(plot, (right, wrong), answer=1)  # each ending is scored alone, so order is moot
+@cache
+def _by_plot() -> dict[str, tuple[str, ...]]:
+    return {plot_hash(story[:4]): story for story in corpora.rocstories()}
 
 
 @cache
 def with_written_endings() -> tuple[Story, ...]:
-    """The plots for which `assets/endings.tsv` has a model-written right and wrong ending."""
-    plots = {plot_hash(story[:4]): story[:4] for story in corpora.rocstories()}
+    """The plots for which `assets/endings.tsv` has a model-written right and wrong ending.
+    Each ending is scored alone, so it does no harm that the right one always comes first."""
     with (settings.ASSETS / "endings.tsv").open(encoding="utf-8", newline="") as file:
         return tuple(
-            _story(plots[row["plot_hash"]], row["right"], row["wrong"])
+            Story(story[:4], (row["right"], row["wrong"]), answer=1)
             for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-            if row["plot_hash"] in plots
+            if (story := _by_plot().get(row["plot_hash"]))
         )
+
+
+def against_own_ending(stories: Iterable[Story]) -> list[Story]:
+    """Each written ending beside the one that the story's author gave it, with no label."""
+    return [
+        Story(story.plot, (_by_plot()[story.plot_hash][4], written))
+        for story in stories
+        for written in story.endings
+    ]
