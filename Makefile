@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+run: .venv/.app
+	$(BIN)/demn serve --open
+
+test: .venv/.dev
+	$(BIN)/python -m tests.get_browser
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.app: requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -r requirements.txt -e .
+	touch $@
+
+.venv/.dev: requirements-dev.txt .venv/.app
+	$(BIN)/pip install -r requirements-dev.txt
+	touch $@
