@@ -9,6 +9,8 @@ from streamlit import net_util
 
 from demn.engine import engine
 from webapp import api
+from webapp.review import access
+from webapp.review.routes import routes as review_routes
 
 # Streamlit would ask outside hosts for these whenever a socket comes from another origin.
 net_util.get_external_ip = lambda: None
@@ -18,7 +20,12 @@ net_util.get_internal_ip = lambda: None
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     engine.start()  # in the background, so that the port answers at once
+    access.announce()
     yield
 
 
-app = st.App(Path(__file__).resolve().with_name("main.py"), lifespan=lifespan, routes=api.ROUTES)
+app = st.App(
+    Path(__file__).resolve().with_name("main.py"),
+    lifespan=lifespan,
+    routes=[*api.ROUTES, *review_routes()],
+)

@@ -1,0 +1,1 @@
+"""Review sets, blind judgments and agreement. docs/review.md describes them."""

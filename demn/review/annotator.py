@@ -1,0 +1,245 @@
+"""What an annotator does. Answers come and go in their own order of endings.
+
+Nothing here returns a label, a file's id or extra column, or another person's answer.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from sqlalchemy import Connection, Executable, Row, bindparam, func, select
+
+from demn.errors import DemnError
+from demn.review import handout, terms, tokens
+from demn.review.database import Database
+from demn.review.handout import MINE
+from demn.review.schema import annotators, judgments, sets, stories
+from demn.review.terms import HELD, JUDGED, SKIPPED, Answer, Reveal, turned
+from demn.review.verdicts import Recorder
+
+IN_HAND = 2  # the story on screen, and the next
+
+_WHO = (
+    select(annotators, sets.c["title", "guidelines", "per_story", "reveal"])
+    .join(sets)
+    .where(annotators.c.id == bindparam("me"))
+    .with_for_update(of=sets)
+)
+_WITH_TEXT = select(judgments, stories.c.plot, stories.c.endings).join(stories)
+_ROW = _WITH_TEXT.where(handout.MY_STORY)
+_QUEUE = _WITH_TEXT.where(MINE, judgments.c.state == HELD).order_by(judgments.c.turn).limit(IN_HAND)
+_HISTORY = (
+    select(judgments.c["story_id", "state", "excluded"], judgments.c.revealed_at.is_not(None))
+    .where(MINE)
+    .order_by(judgments.c.turn)
+)
+_WAITING = (
+    select(stories.c.id, func.count().over().label("total"))
+    .where(stories.c.set_id == bindparam("set"), handout.NEW_TO_ME, handout.WANTING)
+    .order_by(stories.c.number)
+    .limit(IN_HAND)
+)
+_SKIPPED = (
+    select(stories.c.id)
+    .join(judgments)
+    .where(MINE, judgments.c.state == SKIPPED, handout.WANTING)
+    .order_by(judgments.c.turn)
+)
+
+
+@dataclass(frozen=True)
+class Card:
+    story: int
+    plot: list[str]
+    endings: list[str]
+
+
+@dataclass(frozen=True)
+class Desk:
+    name: str
+    title: str
+    guidelines: str
+    reveal: Reveal
+    queue: list[Card]
+    judged: int
+    left: int  # fewer if others get there first
+    skipped: int  # that still need someone
+    last: int | None  # the story that undo goes back to
+    last_revealed: bool
+    unrevealed: int | None  # the first judged story whose verdict they have not seen
+    notice: str = ""
+
+
+@dataclass(frozen=True)
+class Check:
+    """What an annotator says once they have seen the model."""
+
+    revised: Answer | None = None
+    model_right: bool | None = None
+    highlights_sensible: bool | None = None
+    cause: str | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Revealed:
+    card: Card
+    blind: Answer | None
+    model: dict[str, Any]
+    check: Check
+    place: int  # among their judged stories, from 1
+    earlier: int | None
+    later: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class Annotator:
+    """Each call checks the token anew, and is safe to repeat when its reply was lost."""
+
+    database: Database
+    token: str
+
+    def desk(self) -> Desk:
+        with self._sitting() as sitting:
+            return sitting.desk()
+
+    def answer(self, story: int, answer: Answer) -> Desk:
+        """An answer is taken even if the story was reassigned while it was on screen."""
+        if answer not in terms.ANSWERS:
+            raise DemnError("Answer 1, 2, both or neither.")
+        with self._sitting() as sitting:
+            row, notice = sitting.row(story), ""
+            blind = turned(answer, row.swapped)
+            if row.state != JUDGED:
+                sitting.change(story, state=JUDGED, blind=blind, judged_at=terms.now())
+            elif row.blind != blind:
+                notice = "You had already answered that story, and your first answer stands."
+            return replace(sitting.desk(), notice=notice)
+
+    def skip(self, story: int) -> Desk:
+        with self._sitting() as sitting:
+            if sitting.row(story).state != JUDGED:
+                sitting.change(story, state=SKIPPED)
+            return sitting.desk()
+
+    def undo(self, story: int) -> Desk:
+        """Withdraws an answer or a skip, and puts the story back on screen."""
+        with self._sitting() as sitting:
+            row = sitting.row(story)
+            if row.revealed_at:
+                raise DemnError("You have seen the model's verdict, so your blind answer stands.")
+            if row.excluded:
+                raise DemnError("The owner has set that answer aside, so it cannot be undone.")
+            if row.state in {JUDGED, SKIPPED}:
+                sitting.change(story, state=HELD, blind=None, judged_at=None)
+            return sitting.desk()
+
+    def return_to_skipped(self) -> Desk:
+        with self._sitting() as sitting:
+            skipped = [row.id for row in sitting.fetch(_SKIPPED)]
+            handout.hand(sitting.connection, sitting.me.id, skipped)
+            return sitting.desk()
+
+    def reveal(self, story: int, recorder: Recorder) -> Revealed:
+        """The model's verdict and reasons. From here on the blind answer cannot change."""
+        with self._sitting() as sitting:
+            sitting.revealable(story)
+        views = recorder.views(story)  # may run the model, so outside any transaction
+        with self._sitting() as sitting:
+            row = sitting.revealable(story)
+            if not row.revealed_at:
+                sitting.change(story, revealed_at=terms.now())
+            history = sitting.fetch(_HISTORY)
+        judged = [None, *(each.story_id for each in history if each.state == JUDGED), None]
+        place = judged.index(story)
+        check = Check(
+            turned(row.revised, row.swapped),
+            row.model_right,
+            row.highlights_sensible,
+            row.cause,
+            row.note,
+        )
+        blind, model = turned(row.blind, row.swapped), views[row.swapped]
+        return Revealed(_card(row), blind, model, check, place, *judged[place - 1 : place + 2 : 2])
+
+    def check(self, story: int, check: Check) -> None:
+        terms.checked(check.note, "the note", terms.MAX_NOTE)
+        if check.cause not in {*terms.CAUSES, None} or check.revised not in {*terms.ANSWERS, None}:
+            raise DemnError("That cause or answer is not on the list.")
+        with self._sitting() as sitting:
+            row = sitting.row(story)
+            if not row.revealed_at:
+                raise DemnError("The model's verdict on this story has not been shown yet.")
+            revised = turned(check.revised, row.swapped)
+            changed = replace(check, revised=None if revised == row.blind else revised)
+            sitting.change(story, **asdict(changed))
+
+    @contextmanager
+    def _sitting(self) -> Iterator["_Sitting"]:
+        with self.database.writing() as connection:
+            me = connection.execute(_WHO, {"me": tokens.row_of(self.token)}).first()
+            if not (me and tokens.matches(self.token, me.token_digest)):
+                raise DemnError(
+                    "This personal link is incomplete or has been revoked: ask the owner for one."
+                )
+            yield _Sitting(connection, me)
+
+
+@dataclass(frozen=True)
+class _Sitting:
+    """One annotator's rows, under the lock on their set."""
+
+    connection: Connection
+    me: Row[Any]
+
+    def fetch(self, query: Executable, **more: int) -> Sequence[Row[Any]]:
+        keys = {"me": self.me.id, "set": self.me.set_id, "per_story": self.me.per_story}
+        return self.connection.execute(query, keys | more).all()
+
+    def row(self, story: int) -> Row[Any]:
+        if rows := self.fetch(_ROW, story=story):
+            return rows[0]
+        raise DemnError("That story has not been handed to you.")
+
+    def change(self, story: int, **values: object) -> None:
+        self.connection.execute(handout.CHANGE, {"me": self.me.id, "story": story, **values})
+
+    def revealable(self, story: int) -> Row[Any]:
+        row = self.row(story)
+        if self.me.reveal == "never":
+            raise DemnError("In this set the model's verdicts are not shown.")
+        if row.state != JUDGED:
+            raise DemnError("Answer the story first.")
+        if self.me.reveal == "end" and not row.revealed_at and self.desk().queue:
+            raise DemnError(
+                "The verdicts are shown at the end, and there are stories left for you."
+            )
+        return row
+
+    def desk(self) -> Desk:
+        """Tops up their hand first, with the earliest stories that still need someone."""
+        me, history, waiting = self.me, self.fetch(_HISTORY), self.fetch(_WAITING)
+        held = sum(state == HELD for _, state, _, _ in history)
+        if waiting and held < IN_HAND:
+            handout.hand(self.connection, me.id, [row.id for row in waiting[: IN_HAND - held]])
+        done = [row for row in history if row[1] in {JUDGED, SKIPPED}]
+        judged = [(story, revealed) for story, state, _, revealed in done if state == JUDGED]
+        last, _, excluded, revealed = done[-1] if done else (None, None, False, False)
+        return Desk(
+            name=me.name,
+            title=me.title,
+            guidelines=me.guidelines,
+            reveal=me.reveal,
+            queue=list(map(_card, self.fetch(_QUEUE))),
+            judged=len(judged),
+            left=held + (waiting[0].total if waiting else 0),
+            skipped=len(self.fetch(_SKIPPED)) if len(done) > len(judged) else 0,
+            last=None if excluded and not revealed else last,
+            last_revealed=revealed,
+            unrevealed=next((story for story, seen in judged if not seen), None),
+        )
+
+
+def _card(row: Row[Any]) -> Card:
+    return Card(row.story_id, row.plot, row.endings[::-1] if row.swapped else row.endings)

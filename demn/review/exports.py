@@ -1,0 +1,78 @@
+"""A set as tables. Each row carries its story's text and the checkpoint's identity."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Literal
+
+from demn.errors import DemnError
+from demn.explanation import probabilities_of
+from demn.files import Format, story_cells, write_table
+from demn.review.records import Entry, Judgment, Records
+from demn.review.terms import ANSWERS
+from demn.story import Story
+
+FORMAT = 1
+Table = Literal["judgments", "stories", "settled"]
+Row = dict[str, object]
+
+
+def export(records: Records, table: Table, format: Format) -> bytes:
+    found = list(rows(records, table))
+    if not found:
+        raise DemnError(f"There is nothing in the table of {table} yet.")
+    return write_table(found, format)
+
+
+def rows(records: Records, table: Table) -> Iterator[Row]:
+    """`answer` is the file's label, except in `settled`, where it is the outcome to train on."""
+    for entry in records.entries:
+        if table == "judgments":
+            for judgment in entry.judgments:
+                name = records.members[judgment.annotator_id].name
+                yield _row(records, entry, entry.label, _judgment(name, judgment))
+        elif table == "stories":
+            yield _row(records, entry, entry.label, _votes(entry))
+        elif entry.outcome == "1" or entry.outcome == "2":
+            results = {"original_answer": entry.label} | _votes(entry)
+            yield _row(records, entry, int(entry.outcome), results)
+
+
+def _row(records: Records, entry: Entry, answer: int | None, results: Row) -> Row:
+    first, second = entry.endings
+    story = Story(tuple(entry.plot), (first, second), entry.name, answer)
+    margin = entry.margin
+    model = {
+        "model_choice": entry.model,
+        "model_margin": margin,
+        "model_probability_1": None if margin is None else probabilities_of(margin)[0],
+        "checkpoint": records.checkpoint,
+        "checkpoint_identity": entry.identity,
+        "export_format": FORMAT,
+    }
+    return story_cells(story, {"story_number": entry.number, **results, **model}, entry.extras)
+
+
+def _judgment(name: str, judgment: Judgment) -> Row:
+    return {
+        "annotator": name,
+        "blind_answer": judgment.blind,
+        "revised_answer": judgment.revised,
+        "shown_first": 2 if judgment.swapped else 1,
+        "model_right": judgment.model_right,
+        "highlights_sensible": judgment.highlights_sensible,
+        "cause": judgment.cause,
+        "note": judgment.note,
+        "excluded": judgment.excluded,
+        "judged_at": _time(judgment.judged_at),
+        "revealed_at": _time(judgment.revealed_at),
+    }
+
+
+def _votes(entry: Entry) -> Row:
+    votes: Row = {f"votes_{answer}": entry.answers.count(answer) for answer in ANSWERS}
+    by = "owner" if entry.ruling else "agreement" if entry.outcome else None
+    return votes | {"disputed": entry.disputed, "outcome": entry.outcome, "settled_by": by}
+
+
+def _time(moment: datetime | None) -> str | None:
+    return moment.replace(tzinfo=UTC).isoformat(timespec="milliseconds") if moment else None

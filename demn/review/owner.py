@@ -1,0 +1,153 @@
+"""What the owner does: make sets, keep the roster, settle stories. Callers check who is asking."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from demn.errors import DemnError
+from demn.files import StoryRow
+from demn.review import handout, terms, tokens
+from demn.review.database import Database
+from demn.review.schema import annotators, judgments, sets, stories
+from demn.review.terms import Answer, Reveal
+
+
+@dataclass(frozen=True)
+class Plan:
+    title: str
+    checkpoint: str
+    guidelines: str = ""
+    per_story: int = 2
+    reveal: Reveal = "each"
+    source: str = ""
+
+    def checked(self) -> dict[str, Any]:
+        if self.reveal not in terms.REVEALS:
+            raise DemnError(f"The model is revealed at one of: {', '.join(terms.REVEALS)}.")
+        return _editable(self.title, self.guidelines, self.per_story) | {
+            "checkpoint": self.checkpoint,
+            "reveal": self.reveal,
+            "source": terms.checked(self.source, "the file's name", terms.MAX_NOTE),
+        }
+
+
+def _editable(title: str, guidelines: str, per_story: int) -> dict[str, Any]:
+    if not 1 <= per_story <= terms.MAX_PER_STORY:
+        raise DemnError(f"From 1 to {terms.MAX_PER_STORY} people can judge each story.")
+    return {
+        "title": terms.one_line(title, "the set's title"),
+        "guidelines": terms.checked(guidelines.strip(), "the guidelines", terms.MAX_GUIDELINES),
+        "per_story": per_story,
+    }
+
+
+def titles(database: Database) -> dict[int, str]:
+    """By set id, the newest first."""
+    with database.reading() as connection:
+        found = connection.execute(select(sets.c.id, sets.c.title).order_by(sets.c.id.desc()))
+        return {row.id: row.title for row in found}
+
+
+def create(database: Database, plan: Plan, rows: Sequence[StoryRow]) -> "ReviewSet":
+    """Copies the stories in. The model's verdicts follow later, from `verdicts.Recorder`."""
+    if not 1 <= len(rows) <= terms.MAX_STORIES:
+        raise DemnError(f"A set holds 1 to {terms.MAX_STORIES:,} stories, not {len(rows):,}.")
+    fields = plan.checked() | {"created_at": terms.now()}
+    copies = [
+        {
+            "number": number,
+            "name": row.story.id,
+            "plot": row.story.plot,
+            "endings": row.story.endings,
+            "label": row.story.answer,
+            "extras": row.extras,
+        }
+        for number, row in enumerate(rows, 1)
+    ]
+    with database.writing() as connection:
+        made = connection.execute(insert(sets).returning(sets.c.id), fields).scalar_one()
+        connection.execute(update(sets).filter_by(id=made).values(invitation=tokens.issue(made)))
+        connection.execute(insert(stories).values(set_id=made), copies)
+    return ReviewSet(database, made)
+
+
+@dataclass(frozen=True)
+class ReviewSet:
+    database: Database
+    id: int
+
+    def edit(self, title: str, guidelines: str, per_story: int) -> None:
+        self._change(**_editable(title, guidelines, per_story))
+
+    def renew_invitation(self) -> None:
+        """The old link stops working. People who have joined keep their own."""
+        self._change(invitation=tokens.issue(self.id))
+
+    def revoke_invitation(self) -> None:
+        self._change(invitation=None)
+
+    def delete(self) -> None:
+        with self._locked() as connection:
+            connection.execute(delete(sets).filter_by(id=self.id))
+
+    def settle(self, number: int, ruling: Answer | None) -> None:
+        """`None` opens the story again."""
+        if ruling not in {*terms.ANSWERS, None}:
+            raise DemnError("A story is settled as 1, 2, both or neither.")
+        with self._locked() as connection:
+            story = update(stories).filter_by(set_id=self.id, number=number)
+            if not connection.execute(story.values(ruling=ruling)).rowcount:
+                raise DemnError(f"This set has no story {number}.")
+
+    def reissue(self, annotator: int) -> str:
+        """A new personal token, in place of the old one. It cannot be read back later."""
+        token = tokens.issue(annotator)
+        with self._locked(annotator) as connection:
+            person = update(annotators).filter_by(id=annotator)
+            connection.execute(person.values(token_digest=tokens.digest(token)))
+        return token
+
+    def revoke(self, annotator: int) -> None:
+        """Their judgments stay, and the stories in their hand go back to everyone."""
+        with self._locked(annotator) as connection:
+            connection.execute(update(annotators).filter_by(id=annotator).values(token_digest=None))
+            handout.release(connection, annotator)
+
+    def exclude(self, annotator: int, excluded: bool = True) -> int:
+        """Sets aside their judgments so far, or counts them again. Later ones count as usual."""
+        with self._locked(annotator) as connection:
+            theirs = update(judgments).filter_by(
+                annotator_id=annotator, state=terms.JUDGED, excluded=not excluded
+            )
+            return connection.execute(theirs.values(excluded=excluded)).rowcount
+
+    def reassign(self, annotator: int, to: int | None = None) -> tuple[int, int]:
+        """Takes back their unfinished stories. Returns how many went to `to`, and how many went
+        back to everyone, as those do that `to` has already seen."""
+        with self._locked(annotator, to) as connection:
+            taken, given = handout.release(connection, annotator), []
+            if to is not None:
+                if not connection.scalar(select(annotators.c.token_digest).filter_by(id=to)):
+                    raise DemnError("That annotator's link is revoked: reissue it first.")
+                new = select(stories.c.id).where(stories.c.id.in_(taken), handout.NEW_TO_ME)
+                given = sorted(connection.scalars(new, {"me": to}))
+                handout.hand(connection, to, given)
+        return len(given), len(taken) - len(given)
+
+    def _change(self, **values: object) -> None:
+        with self._locked() as connection:
+            connection.execute(update(sets).filter_by(id=self.id).values(values))
+
+    @contextmanager
+    def _locked(self, *members: int | None) -> Iterator[Connection]:
+        with self.database.writing() as connection:
+            if not connection.scalar(select(sets.c.id).filter_by(id=self.id).with_for_update()):
+                raise DemnError("This review set has been deleted.")
+            for member in members:
+                found = select(annotators.c.id).filter_by(id=member, set_id=self.id)
+                if member is not None and not connection.scalar(found):
+                    raise DemnError("That annotator is not on this set's roster.")
+            yield connection

@@ -1,0 +1,98 @@
+"""The tables as they are today. A change here needs a migration in `migrations/versions`.
+
+Every stored answer and margin refers to the endings in the file's order.
+"""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData()
+
+
+def _parent(table: str) -> ForeignKey:
+    return ForeignKey(f"review_{table}.id", ondelete="CASCADE")
+
+
+sets = Table(
+    "review_sets",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("title", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("guidelines", Text, nullable=False),
+    Column("per_story", Integer, nullable=False),
+    Column("reveal", Text, nullable=False),
+    Column("checkpoint", Text, nullable=False),
+    Column("invitation", Text),  # not hashed, so that the owner can copy it again
+    Column("created_at", DateTime, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+stories = Table(
+    "review_stories",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("set_id", Integer, _parent("sets"), nullable=False),
+    Column("number", Integer, nullable=False),  # within the set, from 1
+    Column("name", Text, nullable=False),  # the file's id, which may repeat
+    Column("plot", JSON, nullable=False),
+    Column("endings", JSON, nullable=False),
+    Column("label", Integer),
+    Column("extras", JSON, nullable=False),
+    Column("ruling", Text),  # the owner's answer
+    UniqueConstraint("set_id", "number"),
+    sqlite_autoincrement=True,
+)
+
+# Written once, and never changed.
+verdicts = Table(
+    "review_verdicts",
+    metadata,
+    Column("story_id", Integer, _parent("stories"), primary_key=True),
+    Column("identity", Text, nullable=False),
+    Column("margin", Double, nullable=False),
+    Column("views", LargeBinary),  # zlib of JSON: what is shown, in each order of the endings
+)
+
+annotators = Table(
+    "review_annotators",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("set_id", Integer, _parent("sets"), nullable=False, index=True),
+    Column("name", Text, nullable=False),
+    Column("token_digest", Text),  # none once the link is revoked
+    Column("joined_at", DateTime, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# A row appears when a story is first handed to an annotator, and so fixes their order of endings.
+judgments = Table(
+    "review_judgments",
+    metadata,
+    Column("annotator_id", Integer, _parent("annotators"), primary_key=True),
+    Column("story_id", Integer, _parent("stories"), primary_key=True, index=True),
+    Column("turn", Integer, nullable=False),  # its place in the annotator's sequence
+    Column("swapped", Boolean, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("excluded", Boolean, nullable=False),
+    Column("blind", Text),
+    Column("judged_at", DateTime),
+    Column("revealed_at", DateTime),
+    Column("revised", Text),
+    Column("model_right", Boolean),
+    Column("highlights_sensible", Boolean),
+    Column("cause", Text),
+    Column("note", Text, nullable=False),
+)

@@ -1,0 +1,57 @@
+"""Controls that the owner's panels share."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from demn.errors import DemnError
+from demn.review import terms
+
+T = TypeVar("T")
+
+
+def action(label: str, work: Callable[[], object], **options: Any) -> None:
+    """A button whose work is done before the page is drawn again. A text that `work` returns is
+    announced, as Markdown, so it must not quote anyone."""
+
+    def attempt() -> None:
+        try:
+            if isinstance(outcome := work(), str):
+                st.toast(outcome)
+        except DemnError as error:
+            st.toast(str(error), icon=":material/error:", duration="infinite")
+
+    st.button(label, on_click=attempt, **options)
+
+
+def one_page(items: Sequence[T], size: int, key: str) -> Sequence[T]:
+    pages = -(-len(items) // size)
+    page = st.pagination(pages, key=key) if pages > 1 else 1
+    return items[(page - 1) * size : page * size]
+
+
+def instructions(
+    key: str, title: str = "", guidelines: str = "", per_story: int = 2
+) -> Callable[[], tuple[str, str, int]]:
+    """The fields of a set that can change later. Returns what reads them, also in a callback."""
+    st.text_input("Title", title, key=f"{key}-title", persist_state="session")
+    st.text_area(
+        "Guidelines",
+        guidelines,
+        height=150,
+        placeholder="Choose the ending that follows best. Choose both only if you cannot tell.",
+        key=f"{key}-guidelines",
+        persist_state="session",
+    )
+    st.number_input(
+        "People who judge each story",
+        1,
+        terms.MAX_PER_STORY,
+        per_story,
+        key=f"{key}-people",
+        persist_state="session",
+        width=240,
+    )
+    state = st.session_state
+    return lambda: (state[f"{key}-title"], state[f"{key}-guidelines"], state[f"{key}-people"])

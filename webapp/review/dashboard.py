@@ -1,0 +1,158 @@
+"""The owner's page: a form for a new set, or one set's progress and panels."""
+
+from html import escape
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from demn.catalogue import BUILT_IN
+from demn.errors import DemnError
+from demn.review import agreement, owner, records, terms
+from demn.review.owner import ReviewSet
+from demn.review.records import Records
+from webapp.review import (
+    access,
+    checks,
+    component,
+    controls,
+    disputes,
+    downloads,
+    making,
+    markup,
+    roster,
+    service,
+)
+from webapp.review.markup import count
+from webapp.views import plain
+
+
+def show() -> None:
+    plain.style()
+    st.html(component.STATIC / "owner.css")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        bar = st.container(horizontal=True, vertical_alignment="bottom")
+        component.show(owner=True)
+    try:
+        running = service.current()
+        titles = owner.titles(running.database)
+        with bar:
+            chosen = _choose(titles)
+        if chosen:
+            _report(ReviewSet(running.database, chosen))
+        elif made := making.form(running, f"review-new-{st.session_state.get('review-made')}"):
+            st.session_state.update({"review-made": made, "review-open": made})
+            st.rerun()
+    except DemnError as error:
+        plain.notice(str(error), "problem")
+
+
+def _choose(titles: dict[int, str]) -> int | None:
+    """The open set, or None for the form."""
+    state = st.session_state
+    if state.get("review-open", 0) not in {*titles, None}:
+        state["review-open"] = next(iter(titles), None)
+    chosen: int | None = state["review-open"]
+    if chosen is None:
+        st.subheader("A new review set", anchor=False, width="content")
+    if titles:
+        state["review-set"] = chosen
+        st.selectbox(
+            "Review set",
+            titles,
+            None,
+            lambda set_id: f"{set_id} · {titles[set_id]}",
+            key="review-set",
+            on_change=lambda: state.update({"review-open": state["review-set"]}),
+            placeholder="Open a set",
+            label_visibility="collapsed",
+            width=420,
+        )
+    if chosen:
+        st.button("New set", on_click=state.update, args=({"review-open": None},))
+        st.button("Refresh")
+    return chosen
+
+
+def _report(review: ReviewSet) -> None:
+    found = records.read(review)
+    st.html(_figures(found))
+    st.html(f'<p class="review-facts">{escape(_facts(found))}</p>')
+    _invitation(review, found)
+    names = ["Annotators", "Disagreements", "Checks of the model", "Export", "Settings"]
+    panels = [roster.show, disputes.show, checks.show, downloads.show, _settings]
+    for tab, panel in zip(st.tabs(names), panels, strict=True):
+        with tab:
+            panel(review, found)
+
+
+def _figures(found: Records) -> str:
+    entries, size = found.entries, len(found.entries)
+    given = sum(len(entry.answers) for entry in entries)
+    lacking = sum(max(0, found.per_story - len(entry.answers)) for entry in entries)
+    paired = sum(len(entry.answers) > 1 for entry in entries)
+    alpha = agreement.alpha(entry.answers for entry in entries)
+    basis = f"blind answers to {count(paired, 'story', 'stories')}"
+    if alpha is None:
+        basis = (
+            "undefined while all answers are alike" if paired else "needs two answers to a story"
+        )
+    disputed = [entry for entry in entries if entry.disputed]
+    settled = sum(entry.ruling is not None for entry in disputed)
+    complete = sum(entry.complete for entry in entries)
+    return markup.figures(
+        [
+            ("Stories complete", f"{complete:,} of {size:,}", f"{100 * complete // size}% done"),
+            ("Judgments", f"{given:,}", f"{lacking:,} to go"),
+            ("Krippendorff's α", "–" if alpha is None else f"{alpha:.3f}", basis),
+            ("Open disagreements", f"{len(disputed) - settled:,}", f"{settled:,} settled"),
+        ]
+    )
+
+
+def _facts(found: Records) -> str:
+    identities = [entry.identity for entry in found.entries if entry.identity]
+    model = " ".join([BUILT_IN.get(found.checkpoint, found.checkpoint), *dict.fromkeys(identities)])
+    facts = [
+        found.source,
+        f"{count(found.per_story, 'person', 'people')} a story",
+        f"revealed: {terms.REVEALS[found.reveal].lower()}",
+        model,
+    ]
+    if len(identities) < len(found.entries):
+        facts.append(f"the model has read {len(identities):,} of {len(found.entries):,} so far")
+    return " · ".join(filter(None, facts))
+
+
+def _invitation(review: ReviewSet, found: Records) -> None:
+    with st.container(border=True, key="invitation", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("**Invitation link**", width="content")
+            if not found.invitation:
+                plain.notice("Revoked. People who have joined can still work.", "line")
+                controls.action("Make a new invitation", review.renew_invitation)
+                return
+            link = access.link("join", found.invitation)
+            st.code(link, None, wrap_lines=True)
+            controls.action("Revoke invitation", review.revoke_invitation)
+        if urlsplit(link).hostname in {"127.0.0.1", "localhost", "::1"}:
+            st.caption(
+                "This link works only on this computer. "
+                "`docs/remote-annotators.md` shows how to reach other people."
+            )
+
+
+def _settings(review: ReviewSet, found: Records) -> None:
+    left, right = st.columns([3, 2], border=True)
+    with left:
+        key = f"review-edit-{found.id}"
+        typed = controls.instructions(key, found.title, found.guidelines, found.per_story)
+
+        def save() -> str:
+            review.edit(*typed())
+            return "Saved."
+
+        controls.action("Save changes", save, type="primary")
+    with right:
+        st.markdown("Deleting a set removes its stories, annotators and judgments for good.")
+        sure = st.checkbox("I have exported what I need", key=f"{key}-sure")
+        controls.action("Delete this set", review.delete, disabled=not sure, key=f"{key}-delete")

@@ -1,0 +1,74 @@
+"""The disagreements, and the buttons that settle them."""
+
+from functools import partial
+
+import streamlit as st
+
+from demn.review.owner import ReviewSet
+from demn.review.records import Entry, Records
+from demn.review.terms import Answer, as_answer
+from webapp.review import controls, markup
+
+PAGE = 10
+
+
+def show(review: ReviewSet, found: Records) -> None:
+    # A story stays in its list when it is settled, or a double click would settle the next one.
+    touched: set[int] = st.session_state.setdefault(f"review-touched-{found.id}", set())
+    lists = {
+        "Open": lambda e: (e.disputed and not e.ruling) or e.number in touched,
+        "Settled by you": lambda e: e.ruling or e.number in touched,
+        "Against the model": lambda e: e.model and set(e.answers) - {e.model},
+    }
+    chosen = st.segmented_control(
+        "Show",
+        list(lists),
+        default="Open",
+        required=True,
+        on_change=touched.clear,
+        label_visibility="collapsed",
+    )
+    st.caption(
+        "A story is open when its blind answers differ from each other or from the file's label. "
+        "Endings are numbered as in the file."
+    )
+    entries = list(filter(lists[chosen], found.entries))
+    if not entries:
+        st.markdown("There are none.")
+
+    def settle(entry: Entry, ruling: Answer | None) -> None:
+        review.settle(entry.number, ruling)
+        touched.add(entry.number)
+
+    for entry in controls.one_page(entries, PAGE, f"review-page-{found.id}-{chosen}"):
+        key = f"dispute-{found.id}-{entry.number}"
+        with st.container(border=True, key=key):
+            st.html(_card(entry, found))
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown("Settled as" if entry.ruling else "Settle as", width=72)
+                for answer, name in markup.ANSWER_NAMES.items():
+                    ruled = answer == entry.ruling
+                    controls.action(
+                        f"✓ {name}" if ruled else name,
+                        partial(settle, entry, answer),
+                        key=f"{key}-{answer}",
+                        type="primary" if ruled else "secondary",
+                    )
+                if entry.ruling:
+                    reopen = partial(settle, entry, None)
+                    controls.action("Reopen", reopen, key=f"{key}-reopen", type="tertiary")
+
+
+def _card(entry: Entry, found: Records) -> str:
+    chips = [
+        markup.chip(
+            found.members[judgment.annotator_id].name,
+            judgment.blind,
+            f", later {markup.ANSWER_NAMES[judgment.revised].lower()}" if judgment.revised else "",
+        )
+        for judgment in entry.counted
+    ]
+    for who, answer in ("The file's label", as_answer(entry.label)), ("The model", entry.model):
+        if answer:
+            chips.append(markup.chip(who, answer))
+    return markup.story(f"Story {entry.number} · id {entry.name}", entry.plot, entry.endings, chips)

@@ -1,0 +1,52 @@
+"""People's text as HTML in which all of it is escaped. No table here has its own download."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from demn.review.terms import Answer
+
+ANSWER_NAMES: dict[Answer, str] = {
+    "1": "Ending 1",
+    "2": "Ending 2",
+    "both": "Both",
+    "neither": "Neither",
+}
+
+
+def table(label: str, head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    names = "".join(f'<th scope="col">{name}</th>' for name in head)
+    body = "".join(
+        f"<tr>{''.join(f'<td>{escape(str(cell))}</td>' for cell in row)}</tr>" for row in rows
+    )
+    return (
+        f'<div class="review-table" role="region" aria-label="{label}" tabindex="0">'
+        f"<table><thead><tr>{names}</tr></thead><tbody>{body}</tbody></table></div>"
+    )
+
+
+def figures(cards: Iterable[tuple[str, str, str]]) -> str:
+    """Each card is a name, a value and a remark."""
+    inner = "".join(
+        f"<div><dt>{name}</dt><dd><b>{value}</b><span>{escape(remark)}</span></dd></div>"
+        for name, value, remark in cards
+    )
+    return f'<dl class="review-figures">{inner}</dl>'
+
+
+def chip(who: str, answer: Answer, more: str = "") -> str:
+    said = f"<b>{ANSWER_NAMES[answer]}</b>{escape(more)}"
+    return f'<span class="review-chip answer-{answer}">{escape(who)}: {said}</span>'
+
+
+def story(heading: str, plot: Sequence[str], endings: Sequence[str], chips: Iterable[str]) -> str:
+    options = "".join(
+        f'<p class="answer-{n}"><b>{n}</b>{escape(text)}</p>' for n, text in enumerate(endings, 1)
+    )
+    return (
+        f'<div class="review-story"><small>{escape(heading)}</small>'
+        f"<p>{escape(' '.join(plot))}</p>{options}<div>{''.join(chips)}</div></div>"
+    )
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -1,0 +1,30 @@
+"""The server's one database and its recorder, opened when Review is first used."""
+
+import threading
+from functools import cache
+from typing import NamedTuple
+
+from demn.review.database import Database
+from demn.review.verdicts import Recorder
+from webapp.views import story_data
+
+_opening = threading.Lock()
+
+
+class Service(NamedTuple):
+    database: Database
+    recorder: Recorder
+
+
+def current() -> Service:
+    """A failure to open is not remembered, so the next call tries again."""
+    with _opening:
+        return _open()
+
+
+@cache
+def _open() -> Service:
+    database = Database.from_environment()
+    recorder = Recorder(database, story_data.highlights)
+    recorder.start()
+    return Service(database, recorder)

@@ -1,0 +1,91 @@
+// Ways in: the owner's token, an invitation, and the personal links that this browser remembers.
+import { ask, button, fill, h, shelf, writeAddress } from "./story.js";
+
+const remembered = shelf("localStorage", "demn-review-1");
+const others = (token) => (remembered.get() ?? []).filter((each) => each.token !== token);
+const personOf = (token) => token.split(".")[0];
+
+/** A reissued link takes the place of the old one. */
+export const remember = (token, { name, title }) =>
+  remembered.set([{ token, name, title }, ...others(token).filter((each) => personOf(each.token) !== personOf(token))]);
+
+export const alertOf = (message) => message && h("p.problem", { role: "alert" }, message);
+export const stories = (count) => `${count.toLocaleString("en")} ${count === 1 ? "story" : "stories"}`;
+export const guidelinesOf = (text) => h("p.guidelines", text || "Choose the ending that fits the story.");
+
+const WHEN = {
+  each: "After each answer you see what the model chose, and why. From then on that answer stands.",
+  end: "When you have finished you can see what the model chose, and why.",
+  never: "The model's choices are not shown.",
+};
+
+async function changeOwner(route, headers) {
+  const reply = await fetch(new URL(`ui/review/${route}`, document.baseURI), { method: "POST", headers })
+    .catch(() => null);
+  if (!reply?.ok) throw new Error(reply?.status === 403 ? (await reply.json()).error : "The server cannot be reached. Try again.");
+  location.replace(location.pathname); // Streamlit reads cookies only when it connects
+}
+
+export const signIn = (token) => changeOwner("sign-in", { Authorization: `Bearer ${encodeURIComponent(token)}` });
+
+export function signOutButton() {
+  const problem = h("span");
+  return [problem, button("Sign out", () => changeOwner("sign-out").catch((error) => fill(problem, alertOf(error.message))))];
+}
+
+/** One field and its button. What was typed stays if `submit` fails. */
+function form(label, properties, action, submit) {
+  const field = h("input.link", { required: true, ...properties });
+  const send = h("button.primary", action);
+  const problem = h("div");
+  async function onsubmit(event) {
+    event.preventDefault();
+    send.disabled = true;
+    await submit(field.value).catch((error) => fill(problem, alertOf(error.message)));
+    send.disabled = false;
+  }
+  return h("form", { onsubmit }, h("div.field", h("label", label, field), send), problem);
+}
+
+function openPersonal(token, open, options) {
+  writeAddress({ join: null, me: token });
+  history.replaceState(history.state, "", `?as=annotator${location.hash}`);
+  return open(options);
+}
+
+function resumeList(open, keep = () => true) {
+  return (remembered.get() ?? []).filter(keep).map(({ token, name, title }) => {
+    const forget = ({ currentTarget }) => (remembered.set(others(token)), currentTarget.parentElement.remove());
+    return h("div.resume",
+      button(`Continue “${title}” as ${name}`, () => openPersonal(token, open)),
+      button("Forget", forget, { class: "quiet", title: "Remove this link from this browser" }));
+  });
+}
+
+export function entrance(screen, open, problem) {
+  fill(screen, h("div.narrow",
+    h("h1", "Review"),
+    h("p", "People judge stories before they see the model's verdict, and then check the model."),
+    alertOf(problem),
+    h("section.card",
+      h("h2", "Annotators"),
+      h("p", "Open the invitation or the personal link that you were sent."),
+      resumeList(open)),
+    h("section.card",
+      h("h2", "The owner"),
+      h("p", "Open the link that the server printed when it started, or enter its token."),
+      form("Owner's token", { type: "password", autocomplete: "current-password" }, "Sign in", signIn))));
+}
+
+export async function invitation(screen, token, open) {
+  const set = await ask("review/invitation", { token });
+  const join = async (name) => openPersonal((await ask("review/join", { token, name })).token, open, { joined: true });
+  fill(screen, h("div.narrow",
+    h("h1", set.title),
+    h("p", `You are invited to choose the right ending for up to ${stories(set.stories)}. ${WHEN[set.reveal]}`),
+    h("section.card", h("h2.kicker", "Guidelines"), guidelinesOf(set.guidelines)),
+    h("section.card",
+      resumeList(open, ({ title }) => title === set.title),
+      form("Your name", { autocomplete: "name" }, "Join", join))));
+  screen.querySelector("input").focus({ preventScroll: true });
+}

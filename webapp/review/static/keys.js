@@ -1,0 +1,45 @@
+// Shortcuts. A button names its own key, so a key works exactly when its button is there and enabled.
+import { button, h } from "./story.js";
+
+export const keyButton = (key, label, onclick, properties = {}) =>
+  button([h("kbd", { "aria-hidden": "true" }, key), label], onclick, { "aria-keyshortcuts": key, ...properties });
+
+/** Buttons of which at most one is pressed. Options are [value, key, label, class]. */
+export function toggles(options, chosen, onChoose, { clearable = true } = {}) {
+  const buttons = options.map(([value, key, label, kind]) => {
+    const press = () => choose(clearable && value === chosen ? null : value);
+    return keyButton(key, label, press, { class: kind, "aria-pressed": String(value === chosen) });
+  });
+  function choose(value) {
+    chosen = value;
+    buttons.forEach((each, n) => (each.ariaPressed = String(options[n][0] === value)));
+    onChoose(value);
+  }
+  return buttons;
+}
+
+const stop = (event) => (event.preventDefault(), event.stopPropagation());
+
+/** A held key counts once, and so does a double click. Nothing counts while `isBusy()`. */
+export function listen(screen, stage, isBusy, signal) {
+  function onKey(event) {
+    const [target] = event.composedPath();
+    if (event.ctrlKey || event.metaKey || event.altKey || target.matches?.("input, textarea, select")) return;
+    // On a French keyboard the digits need Shift.
+    const key = event.code.match(/^Digit(\d)$/)?.[1] ?? event.key;
+    const control = screen.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}" i]`);
+    const ownEnter = key === "Enter" && target.matches?.("button, a, summary");
+    if (ownEnter ? !event.repeat : !control) return;
+    stop(event);
+    if (!event.repeat) control.click();
+  }
+
+  function onClick(event) {
+    if (!event.target.closest("button")) return;
+    if (event.detail > 1 || isBusy()) stop(event);
+    else if (event.detail) stage.focus({ preventScroll: true }); // so that Enter goes on from here
+  }
+
+  addEventListener("keydown", onKey, { capture: true, signal });
+  screen.addEventListener("click", onClick, { capture: true, signal });
+}
