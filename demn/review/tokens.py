@@ -5,11 +5,12 @@ import hmac
 import re
 import secrets
 
-_TOKEN = re.compile(r"([0-9]{1,9})\.[A-Za-z0-9_-]{32}")
+_TOKEN = re.compile(r"([0-9]{1,9})\.[0-9a-f]{48}")
 
 
 def issue(row: int) -> str:
-    return f"{row}.{secrets.token_urlsafe(24)}"
+    """In hexadecimal, because a mail program can drop a link's closing hyphen."""
+    return f"{row}.{secrets.token_hex(24)}"
 
 
 def row_of(token: str) -> int:

@@ -4,7 +4,6 @@ import hmac
 import os
 import secrets
 import time
-from urllib.parse import quote
 
 import streamlit as st
 
@@ -15,7 +14,7 @@ from demn.review import location, tokens
 COOKIE = "demn_owner"
 COOKIE_SECONDS = 30 * 24 * 3600
 SHORT_TOKEN = 16
-_GENERATED = secrets.token_urlsafe(24)
+_GENERATED = secrets.token_hex(24)
 
 
 def _configured() -> str:
@@ -63,7 +62,7 @@ def announce() -> None:
     if reason := location.why_off():
         say(reason)
     elif not _configured():
-        say(f"To make review sets, sign in at {root}/review#owner={quote(_GENERATED)}")
+        say(f"To make review sets, sign in at {root}/review#owner={_GENERATED}")
     else:
         say(f"To make review sets, sign in at {root}/review with DEMN_OWNER_TOKEN")
         if len(_configured()) < SHORT_TOKEN:

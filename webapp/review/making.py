@@ -1,7 +1,8 @@
 """The form that makes a review set."""
 
+import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import streamlit as st
@@ -30,8 +31,19 @@ class _Pool:
     corpus: Corpus | None = None
 
 
+@dataclass
+class _Once:
+    """A double click starts a second run while the first is still writing."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    made: int | None = None
+
+
 def form(service: Service, key: str) -> int | None:
-    """The new set's id, on the run that makes it."""
+    """The new set's id, once it is made. The next set needs another key."""
+    once: _Once = st.session_state.setdefault(key, _Once())
+    if once.made:
+        return once.made
     drawn = status.snapshot()
     left, right = st.columns([3, 2], border=True)
     with left:
@@ -58,12 +70,14 @@ def form(service: Service, key: str) -> int | None:
         plan = owner.Plan(title, model, guidelines, per_story, reveal, source)
         try:
             plan.checked()  # before any slow scoring
-            made = owner.create(service.database, plan, _select(pool, which, count, model))
+            rows = _select(pool, which, count, model)
+            with once.lock:
+                once.made = once.made or owner.create(service.database, plan, rows).id
         except DemnError as error:
             plain.notice(str(error), "problem")
             return None
     service.recorder.wake()
-    return made.id
+    return once.made
 
 
 def _choice(label: str, options: list[T], key: str, names: Mapping[T, str] | None = None) -> T:

@@ -1,7 +1,8 @@
-// Ways in: the owner's token, an invitation, and the personal links that this browser remembers.
+// Ways in: the owner's token, an invitation, and the personal links that this tab remembers.
 import { ask, button, fill, h, shelf, writeAddress } from "./story.js";
 
-const remembered = shelf("localStorage", "demn-review-1");
+// For this tab only, or the next person at a shared computer could open someone else's work.
+const remembered = shelf("sessionStorage", "demn-review-1");
 const others = (token) => (remembered.get() ?? []).filter((each) => each.token !== token);
 const personOf = (token) => token.split(".")[0];
 
@@ -58,7 +59,7 @@ function resumeList(open, keep = () => true) {
     const forget = ({ currentTarget }) => (remembered.set(others(token)), currentTarget.parentElement.remove());
     return h("div.resume",
       button(`Continue “${title}” as ${name}`, () => openPersonal(token, open)),
-      button("Forget", forget, { class: "quiet", title: "Remove this link from this browser" }));
+      button("Forget", forget, { class: "quiet", title: "Remove this link from this tab" }));
   });
 }
 

@@ -27,8 +27,13 @@ function saver(check, store, status) {
 
 function causeField(causes, chosen, onChoose, stage) {
   const options = Object.entries({ "": "None", ...causes });
-  const onchange = () => onChoose(list.value || null);
-  const list = h("select", { "aria-label": "Cause", onchange, onkeydown: ({ key }) => key === "Escape" && stage.focus() },
+  let byPointer = false; // then the shortcuts take over again
+  function onchange() {
+    onChoose(list.value || null);
+    if (byPointer) stage.focus({ preventScroll: true });
+  }
+  const handlers = { onchange, onpointerdown: () => (byPointer = true), onblur: () => (byPointer = false) };
+  const list = h("select", { "aria-label": "Cause", ...handlers },
     options.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
   const cycle = () => ((list.selectedIndex = (list.selectedIndex + 1) % options.length), onchange());
   return [keyButton("T", "Tag a cause", cycle), list];
