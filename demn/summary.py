@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from demn import metrics
 from demn.contrast import Pair
 from demn.explanation import Prediction
 
@@ -15,6 +14,8 @@ Report = dict[str, Any]
 
 def summarise(predictions: Iterable[Prediction], trained_on: frozenset[str]) -> Report:
     """Accuracy and calibration are over the stories that have a label."""
+    from demn import metrics  # SciPy takes seconds to import
+
     stories = seen = 0
     favour = array("d")
     waiting: dict[str, Prediction] = {}

@@ -294,7 +294,7 @@ def test_a_failure_is_one_line_and_keeps_what_was_scored(monkeypatch):
     assert (job.problem, len(job.results.rows)) == ("Scoring failed (RuntimeError).", jobs.CHUNK)
 
 
-def test_the_page_does_not_wait_for_pytorch():
+def test_the_page_does_not_wait_for_pytorch_or_scipy():
     modules = "webapp.evaluating.panels, webapp.evaluating.scoring"
-    code = f"import sys, {modules}; print('torch' in sys.modules)"
+    code = f"import sys, {modules}; print('torch' in sys.modules or 'scipy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import altair as alt
 
-from demn.metrics import Bin
 from webapp.views.breakdown import OPTION
+
+if TYPE_CHECKING:
+    from demn.metrics import Bin
 
 _ACCENT = "#6f79e0"  # the theme's, lightened to hold on both backgrounds
 
 
-def sentence(bins: Sequence[Bin]) -> str:
+def sentence(bins: Sequence["Bin"]) -> str:
     stories = sum(each["stories"] for each in bins)
     sure = sum(each["confidence"] * each["stories"] for each in bins) / stories
     right = sum(each["accuracy"] * each["stories"] for each in bins) / stories
@@ -22,7 +24,7 @@ def sentence(bins: Sequence[Bin]) -> str:
     )
 
 
-def chart(bins: Sequence[Bin]) -> dict[str, Any]:
+def chart(bins: Sequence["Bin"]) -> dict[str, Any]:
     """A Vega-Lite spec, with a dot for each bin of confidence."""
     return _spec() | {"data": {"values": list(bins)}}
 
