@@ -12,5 +12,8 @@ st.logo(settings.ASSETS / "logo.svg", size="medium")
 st.html(STATIC / "page.css")
 
 pages = [st.Page("screens/explore.py", title="Explore", default=True)]
+if not settings.booth():
+    pages.append(st.Page("screens/evaluate.py", title="Evaluate"))
+    pages.append(st.Page("screens/review.py", title="Review"))
 pages.append(st.Page("screens/about.py", title="About"))
 st.navigation(pages, position="top").run()
