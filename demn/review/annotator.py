@@ -18,10 +18,11 @@ from demn.review.schema import annotators, judgments, sets, stories
 from demn.review.terms import HELD, JUDGED, SKIPPED, Answer, Reveal, turned
 from demn.review.verdicts import Recorder
 
+_Row = Row[*tuple[Any, ...]]
 IN_HAND = 2  # the story on screen, and the next
 
 _WHO = (
-    select(annotators, sets.c["title", "guidelines", "per_story", "reveal"])
+    select(annotators, *sets.c["title", "guidelines", "per_story", "reveal"])
     .join(sets)
     .where(annotators.c.id == bindparam("me"))
     .with_for_update(of=sets)
@@ -30,7 +31,7 @@ _WITH_TEXT = select(judgments, stories.c.plot, stories.c.endings).join(stories)
 _ROW = _WITH_TEXT.where(handout.MY_STORY)
 _QUEUE = _WITH_TEXT.where(MINE, judgments.c.state == HELD).order_by(judgments.c.turn).limit(IN_HAND)
 _HISTORY = (
-    select(judgments.c["story_id", "state", "excluded"], judgments.c.revealed_at.is_not(None))
+    select(*judgments.c["story_id", "state", "excluded"], judgments.c.revealed_at.is_not(None))
     .where(MINE)
     .order_by(judgments.c.turn)
 )
@@ -191,13 +192,13 @@ class _Sitting:
     """One annotator's rows, under the lock on their set."""
 
     connection: Connection
-    me: Row[Any]
+    me: _Row
 
-    def fetch(self, query: Executable, **more: int) -> Sequence[Row[Any]]:
+    def fetch(self, query: Executable, **more: int) -> Sequence[_Row]:
         keys = {"me": self.me.id, "set": self.me.set_id, "per_story": self.me.per_story}
         return self.connection.execute(query, keys | more).all()
 
-    def row(self, story: int) -> Row[Any]:
+    def row(self, story: int) -> _Row:
         if rows := self.fetch(_ROW, story=story):
             return rows[0]
         raise DemnError("That story has not been handed to you.")
@@ -205,7 +206,7 @@ class _Sitting:
     def change(self, story: int, **values: object) -> None:
         self.connection.execute(handout.CHANGE, {"me": self.me.id, "story": story, **values})
 
-    def revealable(self, story: int) -> Row[Any]:
+    def revealable(self, story: int) -> _Row:
         row = self.row(story)
         if self.me.reveal == "never":
             raise DemnError("In this set the model's verdicts are not shown.")
@@ -241,5 +242,5 @@ class _Sitting:
         )
 
 
-def _card(row: Row[Any]) -> Card:
+def _card(row: _Row) -> Card:
     return Card(row.story_id, row.plot, row.endings[::-1] if row.swapped else row.endings)

@@ -105,8 +105,11 @@ def _parsed(text: str | URL) -> URL:
 
 def _engine(url: URL) -> Engine:
     if url.drivername != "sqlite":
-        wait = {"connect_timeout": url.query.get("connect_timeout", PATIENCE)}
-        return create_engine(url, connect_args=wait, pool_pre_ping=True, hide_parameters=True)
+        options = {
+            "connect_timeout": url.query.get("connect_timeout", PATIENCE),
+            "prepare_threshold": None,  # a plan made while the tables were empty would be kept
+        }
+        return create_engine(url, connect_args=options, pool_pre_ping=True, hide_parameters=True)
     engine = create_engine(url, connect_args={"timeout": PATIENCE}, hide_parameters=True)
 
     @event.listens_for(engine, "connect")

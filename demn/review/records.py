@@ -108,13 +108,13 @@ def read(review: ReviewSet) -> Records:
             select(annotators).filter_by(set_id=review.id).order_by(annotators.c.id)
         ).all()
         handed = connection.execute(
-            select(judgments.c.story_id, judgments.c.state, marks)
+            select(judgments.c.story_id, judgments.c.state, *marks)
             .join(annotators)
             .where(annotators.c.set_id == review.id)
             .order_by(judgments.c.annotator_id)
         ).all()
         rows = connection.execute(
-            select(stories.c.id, text, verdicts.c["margin", "identity"])
+            select(stories.c.id, *text, *verdicts.c["margin", "identity"])
             .select_from(stories.outerjoin(verdicts))
             .where(stories.c.set_id == review.id)
             .order_by(stories.c.number)

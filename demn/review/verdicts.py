@@ -22,7 +22,7 @@ RETRY = 5  # seconds to wait for a model or the database
 _log = logging.getLogger(__name__)
 
 _STORIES = (
-    select(stories.c["id", "set_id", "plot", "endings"], sets.c["checkpoint", "reveal"])
+    select(*stories.c["id", "set_id", "plot", "endings"], *sets.c["checkpoint", "reveal"])
     .select_from(stories.join(sets).outerjoin(verdicts))
     .where(verdicts.c.story_id.is_(None))
 )
