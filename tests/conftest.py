@@ -1,10 +1,11 @@
+import io
 import os
 
 import hypothesis
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from demn import corpora
+from demn import cli, corpora
 from demn.engine import engine
 from demn.model.config import DebertaConfig, NetworkConfig
 from tests.support import PATIENCE, STORY, chromium, serving
@@ -56,7 +57,7 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium())
+        yield playwright.chromium.launch(executable_path=chromium(), args=["--disable-gpu"])
 
 
 @pytest.fixture
@@ -155,3 +156,17 @@ def tiny_gated(tiny_gated_config, tmp_path_factory):
 def model(request):
     name = request.param
     return engine.model(name) if name == "deberta" else request.getfixturevalue(name)
+
+
+@pytest.fixture
+def demn(monkeypatch, capsys):
+    """Runs the command in this process, and returns its exit status, output and errors."""
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr("sys.argv", ["demn", *map(str, arguments)])
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        return stopped.value.code or 0, *capsys.readouterr()
+
+    return run

@@ -6,11 +6,13 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 import urllib.error
 import urllib.request
 from contextlib import contextmanager
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from demn.story import Story
@@ -79,6 +81,7 @@ def serving(folder, *, command=None, port=None, until=lambda body: body["ready"]
         "DEMN_OFFLINE": "1",
         "PORT": str(port),
         "PYTHONPATH": str(ROOT),
+        "XDG_DATA_HOME": str(folder / "home"),
         **variables,
     }
     log = folder / f"server-{port}.log"
@@ -97,3 +100,23 @@ def serving(folder, *, command=None, port=None, until=lambda body: body["ready"]
     finally:
         process.kill()
         process.wait()
+
+
+@contextmanager
+def local_host(handle):
+    """A web server on loopback. `handle(request)` answers every GET and HEAD."""
+    methods = {"do_GET": handle, "do_HEAD": handle, "log_message": lambda *_: None}
+    handler = type("Handler", (BaseHTTPRequestHandler,), methods)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
+        threading.Thread(target=host.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{host.server_port}"
+        host.shutdown()
+
+
+def write_stories(path, stories):
+    rows = [
+        {"id": story.id, "plot": story.plot, "endings": story.endings, "answer": story.answer}
+        for story in stories
+    ]
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path

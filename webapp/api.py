@@ -141,7 +141,11 @@ def _probe(body: Probe) -> dict[str, Any]:
 
 
 def _export(body: Export) -> dict[str, str]:
-    return {"html": export.page(list(map(_shown, body.stories)), talk=body.talk)}
+    stories = list(map(_shown, body.stories))
+    if not body.talk:  # the file will have no server to ask
+        for shown, linked in zip(stories, body.stories, strict=True):
+            shown["shares"] = _probe(Probe(**linked.model_dump(), question="sentences"))
+    return {"html": export.page(stories, talk=body.talk)}
 
 
 def _qr(body: Qr) -> dict[str, str]:

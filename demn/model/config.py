@@ -26,6 +26,14 @@ class Switches(Frozen):
     interaction: bool = True
 
 
+class Scales(Frozen):
+    """Factors on the logits of equations 10 and 13. At the paper's 1, a BiLSTM's states are too
+    small for either softmax to move far from uniform."""
+
+    alpha: float = Field(1, gt=0)
+    a: float = Field(1, gt=0)
+
+
 class BiLstmConfig(Frozen):
     kind: Literal["bilstm"] = "bilstm"
     tags: bool = True  # part-of-speech and entity embeddings
@@ -47,4 +55,5 @@ class NetworkConfig(Frozen):
     encoder: BiLstmConfig | DebertaConfig = Field(BiLstmConfig(), discriminator="kind")
     switches: Switches = Switches()
     d: int = Field(96, gt=0)
+    scales: Scales = Scales()
     memory_dropout: float = Field(0.41, ge=0, lt=1)

@@ -74,13 +74,14 @@ class Demn(nn.Module):
         # Distillation
         if switches.distillation:
             s = residue(e.states, c, o, switches)  # (9)  |e| × 2d
-            alpha = attention(s, Segment(s, e.mask), gate)  # (10)  |e| × |e|
+            alpha = attention(s * self.config.scales.alpha, Segment(s, e.mask), gate)  # (10)  |e| × |e|
         else:
             alpha = torch.diag_embed(e.mask.float())
         distilled = Segment(alpha @ e.states, e.mask)  # (11)  |e| × 2d
         option_exposition = attention(o.states, distilled, gate) * switches.deem  # |o| × |e|
         m = self.memory_dropout(option_exposition @ distilled.states)  # (12) DEEM  |o| × 2d
-        a = softmax(self.w_a(distilled.states)[..., 0] + (0 if gate is None else gate), e.mask)
+        logits = self.w_a(distilled.states)[..., 0] * self.config.scales.a
+        a = softmax(logits if gate is None else logits + gate, e.mask)
         summary = (a[:, None] @ distilled.states)[:, 0] * switches.deeav  # (13) DEEAV  2d
 
         # Matching

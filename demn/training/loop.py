@@ -34,6 +34,7 @@ class Schedule(Frozen):
     mistype: float = 0.0
     focus: float = 0.0  # the pull of the distillation weights towards a lesson's focus
     memory_focus: float = 0.0  # the same for the last turn's highlights
+    sharpness: float = 0.0  # the cost of the distillation weights' entropy
 
 
 def run_stage(
@@ -152,6 +153,10 @@ def _loss(trace: Trace, batch: Sequence[Lesson], schedule: Schedule) -> Tensor:
     if schedule.focus:
         spans = [(lesson, lesson.passage.exposition_span) for lesson in batch for _ in range(2)]
         loss = loss + schedule.focus * _divergence(trace.weights, spans)
+    if schedule.sharpness:
+        entropy = -(trace.weights * (trace.weights + 1e-8).log()).sum(1)
+        taught = entropy.new_tensor([bool(lesson.focus) for lesson in batch for _ in range(2)])
+        loss = loss + schedule.sharpness * (entropy * taught).mean()
     if schedule.memory_focus:
         spans = [(lesson, span) for lesson in batch for span in lesson.passage.spans[-2:]]
         loss = loss + schedule.memory_focus * _divergence(trace.highlights[:, -1] ** 4, spans)

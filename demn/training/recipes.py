@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from demn.errors import DemnError
-from demn.model.config import BiLstmConfig, DebertaConfig, Frozen, NetworkConfig
+from demn.model.config import BiLstmConfig, DebertaConfig, Frozen, NetworkConfig, Scales
 from demn.training.loop import Schedule
 
 
@@ -19,11 +19,13 @@ class Material(Frozen):
     endings: int = Field(0, ge=0)  # ROCStories plots with model-written endings
     taught: int = Field(0, ge=0)  # such plots on which `deberta` rates the real ending too
     measured: int = Field(0, ge=0)  # stories whose focus is each word's measured effect
-    measured_passes: int = Field(1, gt=0)
+    measured_passes: int = Field(1, ge=0)  # over those, or over the last stage's if there are none
 
 
 class Stage(Schedule):
     material: Material = Material()
+    scales: Scales | None = None  # the network takes these on from this stage
+    adapt_from: int | None = Field(None, ge=0)  # and adapters from this layer up
 
 
 class Recipe(Frozen):
@@ -74,6 +76,17 @@ RECIPES = {
     "bilstm": Recipe(
         stages={
             "read": Stage(epochs=5, averaging=0.99, drop_words=0.1, material=Material(stories=2, endings=ALL)),
+            "point": Stage(
+                epochs=2,
+                averaging=0.99,
+                drop_words=0.1,
+                focus=3,
+                memory_focus=0.3,
+                sharpness=1.5,
+                scales=Scales(alpha=100, a=10),
+                material=Material(stories=2, endings=ALL, taught=1000, measured=1500, measured_passes=2),
+            ),
+            "settle": Stage(epochs=2, batch=32, rate=0.0005, material=Material(measured_passes=0)),
         },
     ),
     "deberta": Recipe(
@@ -86,6 +99,15 @@ RECIPES = {
                 focus=0.3,
                 memory_focus=0.1,
                 material=Material(stories=2, pairs=0.6, endings=1200, measured=280, measured_passes=4),
+            ),
+            "deepen": Stage(
+                **_ADAPTING,
+                rate=0.0004,
+                adapter_rate=0.0004,
+                focus=0.3,
+                memory_focus=0.1,
+                adapt_from=0,
+                material=Material(pairs=0.35, endings=400),
             ),
         },
     ),
