@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit import net_util
 
 from demn.engine import engine
-from webapp import api
+from webapp import api, component_routes
 from webapp.review import access
 from webapp.review.routes import routes as review_routes
 
@@ -27,5 +27,5 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 app = st.App(
     Path(__file__).resolve().with_name("main.py"),
     lifespan=lifespan,
-    routes=[*api.ROUTES, *review_routes()],
+    routes=[*api.ROUTES, *component_routes.ROUTES, *review_routes()],
 )

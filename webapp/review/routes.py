@@ -18,7 +18,7 @@ from demn import settings
 from demn.errors import DemnError
 from demn.files import MEDIA_TYPES
 from demn.review.terms import Answer
-from webapp.api import B, Body, _post
+from webapp.endpoints import B, Body, post
 from webapp.review import access, component
 
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ def _script(request: Request) -> Response:
 
 
 def _call(action: str, body: type[B], answer: Callable[[B], Any]) -> Route:
-    return Route(f"/ui/review/{action}", _post(body, answer), methods=["POST"])
+    return Route(f"/ui/review/{action}", post(body, answer), methods=["POST"])
 
 
 def routes() -> list[Route]:

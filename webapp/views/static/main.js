@@ -55,7 +55,9 @@ function workbenchBlock(root, { story, others, publicUrl, booth }, signal) {
   const follow = () => open(readAddress().v ?? "");
   addEventListener("popstate", follow, { signal });
   addEventListener("demn-idle", () => (root.querySelector("dialog")?.close(), open("")), { signal });
-  fill(root, withHighlights(story, h("section", tabs, body)));
+  // Not `fill`: a presentation that is under way must outlast a change of model.
+  root.querySelector(":scope > div")?.remove();
+  root.prepend(withHighlights(story, h("section", tabs, body)));
   follow();
 }
 
