@@ -16,7 +16,7 @@ from demn.progress import chunks, say, track
 from demn.story import Story
 from demn.summary import Report, summarise
 
-PROBED = 600  # stories that are read again in altered forms
+PROBED = 400  # stories that are read again in altered forms
 DELETED_FROM = 300  # of those, the ones that words are deleted from
 DRAWS = 3  # random deletions a story
 _CHUNK = 128
@@ -96,8 +96,9 @@ def deletions(model: Model, stories: Iterable[Story], count: int = DELETED_FROM)
 
 
 def located(model: Model, pairs: Iterable[Pair]) -> Report:
-    """How often the top-weighted word lies in a sentence that the pair changes."""
-    cases = [(story, p.changed) for p in pairs if p.exposition_only for story in (p.a, p.b)]
+    """How often the top-weighted word lies in a sentence that the pair changes. One story a
+    pair, since twins are no independent trials."""
+    cases = [(pair.a, pair.changed) for pair in pairs if pair.exposition_only]
     hits = []
     for some in chunks(track(cases, "locating"), _CHUNK):
         passages = language.parse_all(story for story, _ in some)

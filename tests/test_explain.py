@@ -107,8 +107,8 @@ def test_typography_does_not_change_a_verdict(model):
 @pytest.mark.parametrize(
     "text",
     [
-        "Ana entrenó toda la primavera|Se lastimó la rodilla en mayo|Ganó la carrera|Se quedó en casa",
-        "Anna hat lange trainiert|Dann verletzte sie sich am Knie|Sie gewann das Rennen|Sie blieb zu Hause",
+        "Ana entrenó toda la primavera|Se lastimó la rodilla|Ganó la carrera|Se quedó en casa",
+        "Anna hat lange trainiert|Dann verletzte sie sich|Sie gewann das Rennen|Sie blieb zu Hause",
         "Le chat avait faim|Il a mangé un poisson|Il était content|Il est parti dans la rue",
         "安娜整个春天都在训练|她的膝盖受伤了|她赢了|她在路边加油",
         "qwrt zxcv plmk|asdfg hjkl|bnmv trwq|poiu ytre",

@@ -52,7 +52,7 @@ def post(
             return refusal(error.status_code, error.detail)
         except Exception as error:  # only its kind is logged: its message could quote the story
             _log.error("%s failed with %s", request.url.path, type(error).__name__)
-            return refusal(500, "The model failed on this request.")
+            return refusal(500, "The server failed on this request.")
 
     return endpoint
 

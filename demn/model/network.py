@@ -74,7 +74,9 @@ class Demn(nn.Module):
         # Distillation
         if switches.distillation:
             s = residue(e.states, c, o, switches)  # (9)  |e| × 2d
-            alpha = attention(s * self.config.scales.alpha, Segment(s, e.mask), gate)  # (10)  |e| × |e|
+            alpha = attention(
+                s * self.config.scales.alpha, Segment(s, e.mask), gate
+            )  # (10)  |e| × |e|
         else:
             alpha = torch.diag_embed(e.mask.float())
         distilled = Segment(alpha @ e.states, e.mask)  # (11)  |e| × 2d

@@ -75,7 +75,9 @@ RECIPES = {
     ),
     "bilstm": Recipe(
         stages={
-            "read": Stage(epochs=5, averaging=0.99, drop_words=0.1, material=Material(stories=2, endings=ALL)),
+            "read": Stage(
+                epochs=5, averaging=0.99, drop_words=0.1, material=Material(stories=2, endings=ALL)
+            ),
             "point": Stage(
                 epochs=2,
                 averaging=0.99,
@@ -84,7 +86,9 @@ RECIPES = {
                 memory_focus=0.3,
                 sharpness=1.5,
                 scales=Scales(alpha=100, a=10),
-                material=Material(stories=2, endings=ALL, taught=1000, measured=1500, measured_passes=2),
+                material=Material(
+                    stories=2, endings=ALL, taught=1000, measured=1500, measured_passes=2
+                ),
             ),
             "settle": Stage(epochs=2, batch=32, rate=0.0005, material=Material(measured_passes=0)),
         },
@@ -98,7 +102,9 @@ RECIPES = {
                 rate=0.0007,
                 focus=0.3,
                 memory_focus=0.1,
-                material=Material(stories=2, pairs=0.6, endings=1200, measured=280, measured_passes=4),
+                material=Material(
+                    stories=2, pairs=0.6, endings=1200, measured=280, measured_passes=4
+                ),
             ),
             "deepen": Stage(
                 **_ADAPTING,

@@ -56,10 +56,14 @@ def train(
     library = Library(training, student, seed)
     trained_on: set[str] = set()
     # A stage's files are named after all that led up to it, so other settings never resume them.
-    history = hashlib.sha256(f"{seed}{list(stories)}{recipe.network.model_dump_json(exclude_defaults=True)}".encode())
+    history = hashlib.sha256(
+        f"{seed}{list(stories)}{recipe.network.model_dump_json(exclude_defaults=True)}".encode()
+    )
     history.update(words.codes.numpy().tobytes() if words else b"")
     for name, stage in recipe.stages.items():
-        history.update(stage.model_dump_json(include={"material", "scales"}, exclude_defaults=True).encode())
+        history.update(
+            stage.model_dump_json(include={"material", "scales"}, exclude_defaults=True).encode()
+        )
         groups = library.plan(stage.material, name, work / f"{name}-{history.hexdigest()[:8]}")
         history.update(stage.model_dump_json(exclude={"material"}, exclude_defaults=True).encode())
         state_file = work / f"{name}-{history.hexdigest()[:8]}.pt"
@@ -99,7 +103,9 @@ def _reshape(network: Demn, stage: Stage) -> None:
         for layer in encoder.backbone.layers[stage.adapt_from :]:
             layer.adapt(encoder.config.rank)
         lowest = min(stage.adapt_from, encoder.config.adapt_from)
-        changes["encoder"] = encoder.config = encoder.config.model_copy(update={"adapt_from": lowest})
+        changes["encoder"] = encoder.config = encoder.config.model_copy(
+            update={"adapt_from": lowest}
+        )
     network.config = network.config.model_copy(update=changes)
 
 

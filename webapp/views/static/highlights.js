@@ -91,7 +91,7 @@ export function linkHover(root, story) {
     });
   }
 
-  for (const type of ["pointerover", "focusin"]) root.addEventListener(type, show);
+  for (const type of ["pointermove", "pointerdown", "focusin"]) root.addEventListener(type, show);
   root.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && clear());
   for (const card of root.querySelectorAll(".kept")) rove([...card.querySelectorAll(".word")]);
   for (const card of root.querySelectorAll(".remembered")) rove([...card.querySelectorAll(".column[data-n]")]);
