@@ -48,6 +48,7 @@ def explain(model: Model, story: Story) -> Explanation:
         memory_scale=model.checkpoint.config.memory_scale,
         turn_margins=turn_margins,
         gated=config.encoder.kind == "deberta",
+        scales=config.scales,
         trained_on=story.plot_hash in model.checkpoint.trained_on,
         seconds=time.perf_counter() - started,
     )

@@ -4,6 +4,7 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from demn.model.config import Scales
 from demn.story import Story
 
 Vector = tuple[float, ...]
@@ -86,6 +87,7 @@ class Explanation(Prediction):
     memory_scale: float  # the size that is drawn at full strength; fixed for the checkpoint
     turn_margins: Vector  # the output layer applied after each turn; the last is the margin
     gated: bool  # whether the weights gate the encoder, or are read off as aᵀα
+    scales: Scales
     trained_on: bool
     seconds: float
 

@@ -62,7 +62,7 @@ def expect_solved(page, story, checkpoint="bilstm"):
             cells = page.locator(".remembered").nth(n).locator(f'[data-turn="{turn}"]')
             assert values(cells) == pytest.approx(sizes, **close)
     for name, value in vars(explanation.breakdown).items():
-        label = f"{name} {abs(value):.1f}"
+        label = f"{name} {'← ' * (value >= 0.05)}{abs(value):.1f}"
         expect(
             page.locator(f'.st-key-breakdown [aria-label*="{label}"][role="graphics-symbol"]')
         ).to_have_count(1)

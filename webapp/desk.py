@@ -62,6 +62,10 @@ class Desk:
             self.problems = {"page": "The story holds a character that cannot be read."}
 
     def _story_for(self, action: Action) -> Story:
+        if action.model in engine.offered:
+            self.model = action.model
+        elif action.type == "link":
+            self.model = engine.offered[0]
         match action.type:
             case "predict":
                 return self._typed(action)
@@ -78,7 +82,6 @@ class Desk:
             case "twin":
                 return samples.twin(self.story) or self.story
         story = links.decode(action.value) if action.value else samples.opening()
-        self.model = action.model if action.model in engine.offered else engine.offered[0]
         self.story = story  # a link is no edit, so there is no earlier verdict to compare with
         return story
 

@@ -29,16 +29,11 @@ class Projection(nn.Module):
         for part in "weight", "bias":
             joined = torch.cat([weights[f"{name}.{part}"] for name in names])
             self.register_buffer(part, joined, persistent=False)
-        self.adapted = False
-        self.adapt(rank)
-
-    def adapt(self, rank: int) -> None:
-        """Adds an adapter that changes nothing yet, unless there is one."""
-        if rank and not self.adapted:
-            outputs, inputs = self.weight.shape
-            self.down = nn.Parameter((torch.randn(rank, inputs) / inputs**0.5).to(self.bias.device))
-            self.up = nn.Parameter(torch.zeros(outputs, rank, device=self.bias.device))
-            self.adapted = True
+        outputs, inputs = self.weight.shape
+        self.adapted = rank > 0
+        if self.adapted:
+            self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
+            self.up = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, x: Tensor) -> Tensor:
         rows, x = x.shape[:-1], x.flatten(0, -2).to(self.weight.dtype)
@@ -103,11 +98,6 @@ class Layer(nn.Module):
         self.register_buffer(
             "positions", projected.permute(1, 2, 0, 3)[:2].contiguous(), persistent=False
         )
-
-    def adapt(self, rank: int) -> None:
-        self.qkv.adapt(2 * rank)
-        for projection in self.mix, self.widen, self.narrow:
-            projection.adapt(rank)
 
     def forward(self, x: Tensor, buckets: tuple[slice, Tensor], bias: Tensor) -> Tensor:
         """`bias` (batch × query × key) is added to every head's attention scores."""

@@ -44,26 +44,19 @@ class Library:
 
     def __init__(self, stories: Sequence[Story], student: Predictor, seed: int) -> None:
         self.stories, self.student, self.seed = stories, student, seed
-        self._latest: Callable[[], list[Lesson]] = list
 
-    def plan(self, material: Material, stage: str, cache: Path) -> Callable[[], list[Group]]:
-        """The lessons are made only when asked for, which a finished stage never does."""
-        if material.measured:
-            effects = cache.with_suffix(".effects.pt")
-            self._latest = lambda: self._measured(self._to_measure(material, stage), effects)
-        measured = self._latest
-
-        def groups() -> list[Group]:
-            single = self._own * material.stories
-            single += lessons.from_stories(self._endings(material, stage))
-            if material.taught:
-                answers = cache.with_name("taught.pt")
-                single += _taught(self._to_teach(material), answers, self.student.bfloat16)
-            single += measured() * material.measured_passes
-            pairs = lessons.from_pairs(self._pairs(material, stage))
-            return [*((lesson,) for lesson in single), *pairs]
-
-        return groups
+    def groups(self, material: Material, stage: str, cache: Path) -> list[Group]:
+        single = self._own * material.stories
+        single += lessons.from_stories(self._endings(material, stage))
+        if material.taught:
+            answers = cache.with_name("taught.pt")
+            single += _taught(self._to_teach(material), answers, self.student.bfloat16)
+        effects = cache.with_suffix(".effects.pt")
+        single += (
+            self._measured(self._to_measure(material, stage), effects) * material.measured_passes
+        )
+        pairs = lessons.from_pairs(self._pairs(material, stage))
+        return [*((lesson,) for lesson in single), *pairs]
 
     def plots(self, material: Material, stage: str) -> set[str]:
         stories = [

@@ -19,13 +19,12 @@ class Material(Frozen):
     endings: int = Field(0, ge=0)  # ROCStories plots with model-written endings
     taught: int = Field(0, ge=0)  # such plots on which `deberta` rates the real ending too
     measured: int = Field(0, ge=0)  # stories whose focus is each word's measured effect
-    measured_passes: int = Field(1, ge=0)  # over those, or over the last stage's if there are none
+    measured_passes: int = Field(1, gt=0)
 
 
 class Stage(Schedule):
     material: Material = Material()
     scales: Scales | None = None  # the network takes these on from this stage
-    adapt_from: int | None = Field(None, ge=0)  # and adapters from this layer up
 
 
 class Recipe(Frozen):
@@ -90,7 +89,7 @@ RECIPES = {
                     stories=2, endings=ALL, taught=1000, measured=1500, measured_passes=2
                 ),
             ),
-            "settle": Stage(epochs=2, batch=32, rate=0.0005, material=Material(measured_passes=0)),
+            "settle": Stage(epochs=2, batch=32, rate=0.0005),
         },
     ),
     "deberta": Recipe(
@@ -105,15 +104,6 @@ RECIPES = {
                 material=Material(
                     stories=2, pairs=0.6, endings=1200, measured=280, measured_passes=4
                 ),
-            ),
-            "deepen": Stage(
-                **_ADAPTING,
-                rate=0.0004,
-                adapter_rate=0.0004,
-                focus=0.3,
-                memory_focus=0.1,
-                adapt_from=0,
-                material=Material(pairs=0.35, endings=400),
             ),
         },
     ),

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,12 @@ import torch
 from demn import checkpoint, contrast, device, language, metrics
 from demn.errors import DemnError
 from demn.model.backbone import Projection
-from demn.model.deberta import DebertaEncoder
 from demn.model.lexicon import Lexicon
-from demn.model.network import Demn
 from demn.predictor import Predictor
 from demn.story import Story
 from demn.training.loop import run_stage
 from demn.training.material import Library, split
-from demn.training.recipes import Recipe, Stage
+from demn.training.recipes import Recipe
 
 FEWEST_PLOTS = 10
 
@@ -64,11 +63,13 @@ def train(
         history.update(
             stage.model_dump_json(include={"material", "scales"}, exclude_defaults=True).encode()
         )
-        groups = library.plan(stage.material, name, work / f"{name}-{history.hexdigest()[:8]}")
+        groups = partial(
+            library.groups, stage.material, name, work / f"{name}-{history.hexdigest()[:8]}"
+        )
         history.update(stage.model_dump_json(exclude={"material"}, exclude_defaults=True).encode())
         state_file = work / f"{name}-{history.hexdigest()[:8]}.pt"
-        torch.manual_seed(seed)
-        _reshape(network, stage)
+        if stage.scales:
+            network.config = network.config.model_copy(update={"scales": stage.scales})
         run_stage(
             network.eval(),
             groups,
@@ -94,19 +95,6 @@ def train(
         scores=scores,
     )
     return scores
-
-
-def _reshape(network: Demn, stage: Stage) -> None:
-    """Makes the changes to the network that a stage asks for, and that its checkpoint keeps."""
-    changes: dict[str, Any] = {"scales": stage.scales} if stage.scales else {}
-    if stage.adapt_from is not None and isinstance(encoder := network.encoder, DebertaEncoder):
-        for layer in encoder.backbone.layers[stage.adapt_from :]:
-            layer.adapt(encoder.config.rank)
-        lowest = min(stage.adapt_from, encoder.config.adapt_from)
-        changes["encoder"] = encoder.config = encoder.config.model_copy(
-            update={"adapt_from": lowest}
-        )
-    network.config = network.config.model_copy(update=changes)
 
 
 def has_bfloat16(kind: str) -> bool:

@@ -40,7 +40,7 @@ def chart(parts: Breakdown) -> dict[str, Any]:
 
 def _label(value: float) -> str:
     size = f"{abs(value):.1f}"
-    return size if size == "0.0" else f"{size} for ending {1 if value > 0 else 2}"
+    return size if size == "0.0" else f"← {size}" if value > 0 else f"{size} →"
 
 
 @cache

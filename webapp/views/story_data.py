@@ -78,6 +78,7 @@ def everything(explanation: Explanation) -> dict[str, Any]:
     story = {"plot": explanation.story.plot, "endings": explanation.story.endings}
     return data | {
         "turnMargins": explanation.turn_margins,
+        "scales": explanation.scales.model_dump(),
         "effectsAtOnce": EFFECTS_AT_ONCE,
         "json": story | explanation.to_json(),
     }

@@ -40,6 +40,10 @@ function arrow(from, to, wide) {
   b[axis] -= (way * to[size]) / 2;
   const moved = (point, along, across = 0) => point.map((value, n) => value + (n === axis ? along : across));
   const bend = (b[axis] - a[axis]) / 2;
+  if (!wide && from.dataset.part === "matching") {
+    const [x, y] = [to.offsetLeft + to.offsetWidth, centre(to)[1]];
+    return `M${a} V${y - 20} q0,20 -20,20 H${x} m6,-4 l-6,4 l6,4`;
+  }
   return `M${a} C${moved(a, bend)} ${moved(b, -bend)} ${b} M${moved(b, -6 * way, 4)} L${b} L${moved(b, -6 * way, -4)}`;
 }
 

@@ -12,7 +12,7 @@ const liveOutput = (...children) => h("div.output", { "aria-live": "polite" }, c
 function beforeAndAfter(story, margin, label) {
   const flipped = choiceOf(margin) !== choiceOf(story.margin);
   return h("p.versus", { "data-margin": margin },
-    "As written ", verdictChip(story.margin), ` ${label} `, verdictChip(margin), " ",
+    "As written ", verdictChip(story.margin), ` → ${label} `, verdictChip(margin), " · ",
     flipped ? h("b", "The verdict changes.") : `The margin moves by ${Math.abs(margin - story.margin).toFixed(2)}.`);
 }
 
@@ -86,7 +86,7 @@ function effectsResult(story, effects) {
     return element;
   };
   const render = (word) => shaded(effects[word.n], word, signed(effects[word.n]));
-  const key = (effect) => shaded(effect, { text: String(Math.abs(effect)), known: true });
+  const key = (effect) => shaded(effect, { text: effect ? `${Math.abs(effect)} for ending ` : "0", known: true });
   const strongest = largest(exposition.map(({ n }) => Math.abs(effects[n])));
   const ranked = all.filter((word) => word.read).sort((a, b) => Math.abs(effects[b.n]) - Math.abs(effects[a.n]));
   return [
@@ -95,7 +95,7 @@ function effectsResult(story, effects) {
       h("div.pair",
         h("div", h("b.tag.exposition", "Weights, over both endings"), shadedText(story.sentences.slice(0, -3), weights, "exposition"), weightLegend("exposition")),
         h("div", h("b.tag.option", "Measured effects"), h("p.prose", flow(story.sentences, render)),
-          h("p.legend", "Log-odds; the raised number is the ending helped", [2, 0.5, 0, -0.5, -2].map(key)))),
+          h("p.legend", "Log-odds", [2, 0.5, 0, -0.5, -2].map(key)))),
       marginBars(ranked.slice(0, 5).map((word) => ({ label: quote(word), end: effects[word.n] })))),
   ];
 }

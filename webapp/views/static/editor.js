@@ -20,7 +20,7 @@ export function editorBlock(root, send, signal, { booth }) {
   let waitingFor = null; // the action that it has yet to answer
 
   function act(action) {
-    waitingFor = action.type;
+    waitingFor = action;
     document.documentElement.classList.add("demn-waiting");
     send(action);
   }
@@ -123,7 +123,8 @@ export function editorBlock(root, send, signal, { booth }) {
     data = next;
     const isNew = last?.session !== data.session; // a first load, or a server that has restarted
     const answered = !isNew && last.handled !== data.handled;
-    const action = answered ? waitingFor : null;
+    const action = answered ? waitingFor?.type : null;
+    const lost = isNew && waitingFor;
     if (answered || isNew) {
       waitingFor = null;
       document.documentElement.classList.remove("demn-waiting");
@@ -149,7 +150,8 @@ export function editorBlock(root, send, signal, { booth }) {
     if (answered) showProblems(data.problems);
 
     const failed = Object.keys(data.problems).length > 0;
-    if (isNew && readAddress().s) followAddress();
+    if (lost) act({ model: last.model, ...lost });
+    else if (isNew && readAddress().s) followAddress();
     else if (!waitingFor && !(failed && action === "link") && !isShown(readAddress())) {
       // A booth keeps no history: its address only ever goes back to the bare one.
       if (booth) writeAddress({ s: null, m: null, v: null });

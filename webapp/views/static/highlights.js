@@ -25,7 +25,7 @@ const memoryCard = (story, ending) =>
   h("div.card.remembered", { "data-ending": ending },
     endingLabel(story, ending),
     memoryRows(story, ending, [...story.views.keys()]),
-    h("p.readout.live", { "aria-hidden": "true" }));
+    h("p.readout.live", { role: "status" }));
 
 export function highlightsBlock(story) {
   const turns = story.views.map((_, turn) => turnName(story, turn).replace(" ·", ":").toLowerCase());
@@ -49,9 +49,8 @@ export function highlightsBlock(story) {
 export function linkHover(root, story) {
   const { exposition, climax, options } = partsOf(story);
   const cards = (ending) => [...root.querySelectorAll(`.card[data-ending="${ending}"]`)];
-  const say = (ending, text) => {
-    for (const card of cards(ending)) card.querySelector(".readout").textContent = text ?? (card.matches(".kept") ? HINT : "");
-  };
+  const say = (ending, kept = HINT, remembered = "") =>
+    cards(ending).forEach((card, n) => (card.querySelector(".readout").textContent = n ? remembered : kept));
   let showing = null;
 
   function clear() {
@@ -71,7 +70,7 @@ export function linkHover(root, story) {
       return `${quote(words[largest(row)])} (${percent(Math.max(...row))})`;
     });
     const sizes = trace.memory.map((turn) => turn[place].toFixed(2)).join(" → ");
-    say(ending, `${quote(options[ending][place])} attends most to ${strongest[0]} in the distilled exposition and ${strongest[1]} in the climax. Memory: ${sizes}.`);
+    say(ending, `${quote(options[ending][place])} attends most to ${strongest[0]} in the distilled exposition and ${strongest[1]} in the climax.`, `Size by turn: ${sizes}`);
   }
 
   function show({ target }) {

@@ -8,6 +8,8 @@ import { figure } from "./save.js";
 const equations = (...lines) =>
   h("div.equations", lines.flat().map(([text, number]) => h("p", h("span", text), number && h("span.small", `(${number})`))));
 
+const factor = (scale) => (scale === 1 ? "" : `${scale} `);
+
 function attentionMap(name, values, rows, columns, tone) {
   const describe = (row, column, value) => `${quote(rows[row])} gives ${percent(value, 1)} of its attention to ${quote(columns[column])}.`;
   return figure(name, heatMap({ label: `The ${name} matrix`, values, rows, columns, tone, describe }));
@@ -101,29 +103,29 @@ function partView(story, ending, part) {
         equations(
           [["s = (ē − Attn(ē, c̄)) ⊙ (ē − Attn(ē, ō))", 9]],
           story.gated
-            ? [["w = softmax(f(ē, s)), from the lower layers"], ["α = softmax(s sᵀ + log w),  ẽ = α (ē · w ÷ max w)", "10, 11"]]
-            : [["α = softmax(s sᵀ),  ẽ = α ē", "10, 11"]]),
+            ? [["w = softmax(f(ē, s)), from the lower layers"], ["α = softmax(s sᵀ + log w)", 10], ["ẽ = α (ē · w ÷ max w)", 11]]
+            : [[`α = softmax(${factor(story.scales.alpha)}s sᵀ)`, 10], ["ẽ = α ē", 11]]),
         attentionMap("distillation", trace.alpha, exposition, exposition, "exposition"),
       ];
     case "matching":
       return [
         h("h3", "Option-climax attention"),
         h("p.says", "Each word of the ending (a row) looks for its counterpart in the climax."),
-        equations([["Attn(x, y) = softmax(x yᵀ) y,  õ = Attn(ō, c̄)", "1, 2"]]),
+        equations([["Attn(x, y) = softmax(x yᵀ) y", "1, 2"], ["õ = Attn(ō, c̄)"]]),
         attentionMap("option-climax", trace.climax, option, climax, "climax"),
       ];
     case "deem":
       return [
         h("h3", "DEEM: the distilled exposition as the first memory"),
         h("p.says", "Before turn 1, each word of the ending (a row) fills its memory from the distilled exposition."),
-        equations([["m⁰ = Attn(ō, ẽ)", 12]]),
+        equations([[story.gated ? "m⁰ = Attn(ō, ẽ), with log w added to its scores" : "m⁰ = Attn(ō, ẽ)", 12]]),
         attentionMap("option-exposition", trace.exposition, option, exposition, "exposition"),
       ];
     case "deeav":
       return [
         h("h3", "DEEAV: the distilled exposition as one vector"),
         h("p.says", `A summary of the exposition goes straight to the output layer. ${story.gated ? "It is drawn from the words as these weights let them through." : "These are the words' shares in it, aᵀα."}`),
-        equations([["a = softmax(ẽ w),  ê = aᵀ ẽ", 13]]),
+        equations([[`a = softmax(${factor(story.scales.a)}ẽ v${story.gated ? " + log w" : ""})`], ["ê = aᵀ ẽ", 13]]),
         weights(),
       ];
     case "verdict":
