@@ -3,14 +3,16 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import torch
 
 from demn import checkpoint, device
 from demn.catalogue import Checkpoint
 from demn.model.backbone import Projection
+from demn.model.bilstm import BiLstmEncoder
 from demn.model.config import Switches
+from demn.model.deberta import DebertaEncoder
 from demn.model.network import Demn, Trace
 from demn.passage import Passage, Reading, Word
 
@@ -44,7 +46,8 @@ class Predictor:
         return list(zip(traces[::2], traces[1::2], strict=True))
 
     def knows(self, word: Word) -> bool:
-        return not word.tokens or self.network.encoder.knows(word)
+        encoder = cast("BiLstmEncoder | DebertaEncoder", self.network.encoder)
+        return not word.tokens or encoder.knows(word)
 
     def _run(
         self,

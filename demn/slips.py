@@ -14,7 +14,7 @@ def slip(word: str, rng: random.Random) -> str:
     if len(word) < 4 or rng.random() >= RATE:
         return word
     at = rng.randrange(1, len(word) - 1)
-    this, following = word[at : at + 2]
+    this, following = word[at], word[at + 1]
     return (
         word[:at] + rng.choice([following, 2 * this + following, following + this]) + word[at + 2 :]
     )

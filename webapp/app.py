@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 from pathlib import Path
 
 import streamlit as st
@@ -13,8 +14,7 @@ from webapp.review import access
 from webapp.review.routes import routes as review_routes
 
 # Streamlit would ask outside hosts for these whenever a socket comes from another origin.
-net_util.get_external_ip = lambda: None
-net_util.get_internal_ip = lambda: None
+net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
 
 
 @asynccontextmanager

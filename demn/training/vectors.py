@@ -35,7 +35,7 @@ def choose_lexicon(source: str | None, stories: Sequence[Story]) -> Lexicon:
 def build_lexicon(source: str, texts: Iterable[str]) -> Lexicon:
     """The corpus's words, then the source's most frequent plain ones, up to `SIZE`."""
     tokenizer = spacy.blank("en").tokenizer
-    counts = Counter(token.lower_ for doc in tokenizer.pipe(texts) for token in doc)
+    counts = Counter(token.lower_ for doc in map(tokenizer, texts) for token in doc)
     found: dict[str, np.ndarray] = {}
     extra = 0
     for word, vector in _glove(Path(source)) if Path(source).is_file() else _spacy(source):
