@@ -12,7 +12,7 @@ from demn.errors import DemnError
 from demn.explanation import choice_of
 from demn.story import Story
 
-OPENING = "nut-brownies"
+OPENING = "unplugged-pot"
 CLOSE_CALL = 0.85  # a margin below this is less than 70% sure
 
 PAPER_STORIES = {

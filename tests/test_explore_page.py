@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -92,6 +93,25 @@ def test_another_language_and_another_length_are_scored_with_a_warning(server, n
     expect_solved(page, story)
     expect(page.locator(".warning")).to_contain_text(["only English", "2 sentences"])
     expect(page.locator(".kept .unknown").first).to_be_visible()
+
+
+def test_a_new_story_never_stands_beside_the_old_verdict(tmp_path, new_page):
+    held = (
+        "import pathlib, time, demn.cli, demn.explain as e\n"
+        "def slow(model, story, explain=e.explain):\n"
+        "    while story.endings[0] == 'Held.' and not pathlib.Path('go').exists():\n"
+        "        print('holding', flush=True); time.sleep(0.1)\n"
+        "    return explain(model, story)\n"
+        "e.explain = slow; demn.cli.main()"
+    )
+    with serving(tmp_path, command=[sys.executable, "-c", held, "serve"]) as running:
+        page = new_page(running.url)
+        settle(page)
+        write(page, " ".join(STORY.plot), ("Held.", "Free."))
+        running.wait_for(lambda _: running.log.read_text().count("holding") > 10)
+        expect(page.locator(".st-key-verdict")).to_have_css("opacity", "0.35")
+        (tmp_path / "go").touch()
+        expect_solved(page, Story(STORY.plot, ("Held.", "Free.")))
 
 
 def test_a_sentence_can_be_split_and_dropped_by_hand(server, new_page):

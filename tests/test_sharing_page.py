@@ -26,7 +26,7 @@ from webapp import links
 
 SHORTEST = Story(("Ana ran.", "Rain."), ("No.", "Yes."))
 LONGEST = Story(
-    (f"Ana {'wandered homewards ' * 9}again.",) * 12,
+    (f"Ana {'wandered aimlessly ' * 9}again.",) * 12,
     (f"She {'gradually recovered ' * 14}soon.", f"She {'eventually collapsed ' * 14}there."),
 )
 

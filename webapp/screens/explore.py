@@ -11,6 +11,8 @@ from webapp.views import breakdown, component, story_data
 state = desk.current()
 drawn = status.snapshot()
 name = engine.answering(state.model)
+# Before anything is drawn, so that a new story never stands beside the old verdict.
+explanation = engine.explain(state.story, name) if name else None
 left, right = st.columns([10, 11], gap="small", border=True)
 
 with left:
@@ -26,7 +28,6 @@ def choose_model() -> None:
         state.model, state.previous = chosen, None
 
 
-explanation = engine.explain(state.story, name) if name else None
 header: dict[str, object] = {
     "models": {offered: BUILT_IN[offered] for offered in engine.offered},
     "wanted": state.model,

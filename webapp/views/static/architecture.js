@@ -9,6 +9,8 @@ export function strongestLink(matrix, rows, columns) {
   return `${quote(rows[row])} → ${quote(columns[column])} ${percent(matrix[row][column])}`;
 }
 
+const count = (words) => (countRead(words) === 1 ? "1 word" : `${countRead(words)} words`);
+
 const ARROWS = [
   ["exposition", "distillation", "exposition"],
   ["distillation", "deem", "exposition"],
@@ -53,9 +55,9 @@ export function architecture(story, ending, selected, onSelect) {
   const top = largest(trace.distillation);
   const turn = (n) => [`Turn ${n + 1}`, tone, story.views[n], verdictText(story.turnMargins[n])];
   const parts = {
-    exposition: ["Exposition", "exposition", `${countRead(exposition)} words`, `adds ${signed(story.breakdown.exposition)}`],
-    climax: ["Climax", "climax", `${countRead(climax)} words`, `adds ${signed(story.breakdown.climax)}`],
-    option: [`Ending ${ending + 1}`, tone, `${countRead(option)} words`, `endings alone ${signed(story.breakdown.option)}`],
+    exposition: ["Exposition", "exposition", count(exposition), `adds ${signed(story.breakdown.exposition)}`],
+    climax: ["Climax", "climax", count(climax), `adds ${signed(story.breakdown.climax)}`],
+    option: [`Ending ${ending + 1}`, tone, count(option), `endings alone ${signed(story.breakdown.option)}`],
     distillation: ["Distillation", "exposition", "weighs each word", `${quote(exposition[top])} ${percent(trace.distillation[top])}`],
     matching: ["Matching", "climax", "ending with climax", strongestLink(trace.climax, option, climax)],
     deem: ["DEEM", "exposition", "the first memory", strongestLink(trace.exposition, option, exposition)],

@@ -45,7 +45,7 @@ export function memoryRows(story, ending, turns) {
   const columns = words.map((word, place) =>
     h(
       "span.column",
-      { "data-n": word.n, "data-joined": place > 0 && !word.gap },
+      { "data-n": word.n, "data-joined": place > 0 && !word.gap && word.text.length === 1 },
       turns.map((turn) => {
         const size = memory[turn][place];
         return wordSpan(word, Math.min(1, size / story.memoryScale), { "data-value": size, "data-turn": turn });

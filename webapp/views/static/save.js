@@ -48,7 +48,7 @@ function toSvg(element, background) {
         copies[n].style.setProperty(name, plainColour(style.getPropertyValue(name)));
       }
     });
-    const frame = { ...place(box), width: box.width, height: box.height };
+    const frame = { ...place(box), width: box.width, height: box.height, overflow: "visible" };
     for (const [name, value] of Object.entries(frame)) copy.setAttribute(name, value);
     copy.removeAttribute("style");
     [width, height] = [Math.max(width, frame.x + box.width), Math.max(height, frame.y + box.height)];
