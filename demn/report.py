@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from demn.errors import DemnError
+
 # key → label, and whether it is a share
 MEASURES = {
     "calibration_error": ("Calibration error (15 bins)", False),
@@ -68,6 +70,8 @@ def lines(report: Mapping[str, Any]) -> list[str]:
 
 def table(scores: Mapping[str, Mapping[str, Any]]) -> str:
     """Markdown, with a column for each checkpoint's scores.json."""
+    if unscored := [name for name, found in scores.items() if "test" not in found]:
+        raise DemnError(f"{unscored[0]} has no scores yet: run `demn evaluate --record`.")
     rows = [["Measure", "n", *scores], ["---", "--:", *["---"] * len(scores)]]
     for section, key, label in _TABLE:
         reports = [found[section] for found in scores.values()]

@@ -64,9 +64,12 @@ def test_a_seed_repeats_and_an_interrupted_run_resumes(train, monkeypatch, demn)
 
 
 def test_other_settings_never_resume_an_old_run(train):
-    first = train("a").config.sha256
+    old = train("a")
+    first = old.config.sha256
+    (old.folder / "margins.csv").write_text("id,margin,without_exposition\n")
     second = train("a", "--set", "deem=false").config
     assert second.sha256 != first
+    assert not (old.folder / "margins.csv").exists()
     assert not second.network.switches.deem
     assert "--set deem=false" in second.command
 

@@ -2,7 +2,6 @@
 
 import json
 import random
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -32,7 +31,7 @@ def train_tagger(teacher: str, work: Path, out: Path, seed: int) -> dict[str, fl
     work.mkdir(parents=True, exist_ok=True)
     paths = {}
     for name, part in ("train", stories[:_TRAINING]), ("dev", stories[_TRAINING:-_FINAL]):
-        paths[f"paths.{name}"] = path = work / f"{name}.spacy"
+        paths[f"paths.{name}"] = path = work / f"{name}-{seed}.spacy"
         if not path.exists():
             DocBin(docs=(_as_typed(_analyse(nlp, story), rng) for story in part)).to_disk(path)
     overrides = {key: str(path) for key, path in paths.items()}
@@ -98,5 +97,5 @@ def _export(student: Language, out: Path) -> None:
     student.config["paths"].update(train=None, dev=None)
     for corpus in student.config["corpora"].values():
         corpus["path"] = None
-    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir(parents=True, exist_ok=True)
     student.to_disk(out)
