@@ -86,7 +86,7 @@ class Engine:
     ) -> Iterator[Prediction]:
         from demn.explain import predict
 
-        return predict(self.model(name), stories, chunk)
+        return predict([self.model(name)], stories, chunk)
 
     def _explain(self, story: Story, name: str) -> Explanation:
         from demn.explain import explain

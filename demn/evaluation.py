@@ -22,13 +22,14 @@ DRAWS = 3  # random deletions a story
 _CHUNK = 128
 
 
-def evaluate(model: Model, stories: Iterable[Story], *, probe: bool = False) -> Report:
+def evaluate(models: Sequence[Model], stories: Iterable[Story], *, probe: bool = False) -> Report:
     """Streams, unless `probe` asks for the measurements that read the stories again."""
-    predictions: Iterable[Prediction] = predict(model, track(stories, "scoring"), _CHUNK)
+    trained_on = frozenset(plot for model in models for plot in model.checkpoint.trained_on)
+    predictions: Iterable[Prediction] = predict(models, track(stories, "scoring"))
     if not probe:
-        return summarise(predictions, model.checkpoint.trained_on)
-    predictions = list(predictions)
-    return summarise(predictions, model.checkpoint.trained_on) | _probe(model, predictions)
+        return summarise(predictions, trained_on)
+    [model], predictions = models, list(predictions)
+    return summarise(predictions, trained_on) | _probe(model, predictions)
 
 
 def _probe(model: Model, predictions: Sequence[Prediction]) -> Report:
@@ -117,13 +118,13 @@ def record(model: Model) -> Report:
     final = contrast.model_written("final")
     scores = {"held_out": checkpoint.scores["held_out"]}
 
-    predictions = list(predict(model, track([*test, *samples.examples()], "scoring"), _CHUNK))
+    predictions = list(predict([model], track([*test, *samples.examples()], "scoring")))
     on_test = predictions[: len(test)]
     scores["test"] = summarise(on_test, checkpoint.trained_on)
     say(f"test: {scores['test']['accuracy']:.1%}")
-    scores["pasta"] = evaluate(model, pasta)
+    scores["pasta"] = evaluate([model], pasta)
     say(f"PASTA pairs: {scores['pasta']['pairs']['value']:.1%}")
-    scores["final_pairs"] = evaluate(model, contrast.stories_of(final)) | located(model, final)
+    scores["final_pairs"] = evaluate([model], contrast.stories_of(final)) | located(model, final)
     scores["test"] |= _probe(model, on_test)
 
     passages = language.parse_all(prediction.story for prediction in predictions)

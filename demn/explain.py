@@ -1,7 +1,8 @@
 """Story → Prediction or Explanation."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
 
 from torch import Tensor
 
@@ -14,11 +15,18 @@ from demn.progress import chunks
 from demn.story import Story
 
 
-def predict(model: Model, stories: Iterable[Story], chunk: int) -> Iterator[Prediction]:
-    """In the stories' order, holding `chunk` of them at a time."""
+def predict(
+    models: Sequence[Model], stories: Iterable[Story], chunk: int = 128
+) -> Iterator[Prediction]:
+    """In the stories' order, `chunk` at a time. Several models give the mean of their margins."""
     for some in chunks(stories, chunk):
-        for story, margin in zip(some, model.margins(language.parse_all(some)), strict=True):
-            yield Prediction(story, model.checkpoint.name, margin)
+        passages = language.parse_all(some)
+        for story, *margins in zip(some, *(m.margins(passages) for m in models), strict=True):
+            yield Prediction(story, name_of(models), fmean(margins))
+
+
+def name_of(models: Sequence[Model]) -> str:
+    return "+".join(model.checkpoint.name for model in models)
 
 
 def explain(model: Model, story: Story) -> Explanation:

@@ -103,7 +103,7 @@ def test_a_damaged_checkpoint_is_named(demn, tmp_path, file, lost):
 
 def test_offline_with_no_backbone_the_command_stops_and_names_the_option(demn, monkeypatch):
     monkeypatch.setattr(hub, "try_to_load_from_cache", lambda *_, **__: None)
-    monkeypatch.setattr("demn.cli.engine", Engine())
+    monkeypatch.setattr("demn.cli.inputs.engine", Engine())
     one_line_error(demn("predict", EXAMPLES), "DEMN_OFFLINE", "--checkpoint bilstm")
 
 

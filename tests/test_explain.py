@@ -30,7 +30,7 @@ stories = st.builds(
 
 
 def margins(model, some):
-    return [prediction.margin for prediction in predict(model, some, 128)]
+    return [prediction.margin for prediction in predict([model], some)]
 
 
 def check_shape(explanation):

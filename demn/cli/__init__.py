@@ -1,0 +1,37 @@
+"""The `demn` command. Results go to standard output, and everything else to standard error."""
+
+import os
+import sys
+
+import typer
+
+from demn.cli.evaluate import evaluate
+from demn.cli.experiments import experiments
+from demn.cli.fetch import fetch
+from demn.cli.predict import predict
+from demn.cli.serve import serve
+from demn.cli.train import train
+from demn.errors import DemnError
+
+app = typer.Typer(
+    help="DEMN: which ending fits a story, and why.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for command in serve, predict, evaluate, train, fetch, experiments:
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        status = app(standalone_mode=False)
+    except BrokenPipeError:  # the reader, such as `head`, has all it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    except (DemnError, OSError, typer.TyperException) as error:
+        message = error.format_message() if isinstance(error, typer.TyperException) else str(error)
+        if message:
+            print("demn:", *message.split(), file=sys.stderr)
+        status = 2
+    sys.exit(status)

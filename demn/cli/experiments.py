@@ -1,0 +1,5 @@
+"""`demn experiments`."""
+
+
+def experiments() -> None:
+    """Run the paper's experiments."""

@@ -1,0 +1,58 @@
+"""`demn train`."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from demn.cli.inputs import read
+from demn.errors import DemnError
+
+
+def train(
+    recipe: Annotated[str, Argument(help="plain, paper, bilstm, deberta or tagger.")] = "plain",
+    out: Annotated[
+        Path | None, Option(help="The checkpoint's folder; runs/RECIPE/checkpoint.")
+    ] = None,
+    work: Annotated[Path | None, Option(help="Where it resumes from; runs/RECIPE.")] = None,
+    seed: int = 0,
+    stories: Annotated[
+        str | None, Option(metavar="FILE", help="Train on these, not the 2016 validation set.")
+    ] = None,
+    vectors: Annotated[
+        str | None, Option(help="A GloVe text file or spaCy pipeline, in place of bilstm's table.")
+    ] = None,
+    changes: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="Change a setting: deem=false."),
+    ] = None,
+    teacher: Annotated[
+        str, Option(help="The spaCy pipeline that tagger copies.")
+    ] = "en_core_web_sm",
+) -> None:
+    """Make a checkpoint. Run the same command again to resume."""
+    work = work or Path("runs", recipe)
+    out = out or work / "checkpoint"
+    if recipe == "tagger":
+        from demn.training.tagger import train_tagger
+
+        print(json.dumps(train_tagger(teacher, work, out, seed)))
+        return
+    from demn.training import recipes, run
+    from demn.training.vectors import choose_lexicon
+
+    if recipe not in recipes.RECIPES:
+        raise DemnError(f"No recipe {recipe}: use {', '.join(recipes.RECIPES)} or tagger.")
+    chosen = recipes.RECIPES[recipe].changed(changes or [])
+    material = list(read(stories or "validation"))
+    words = choose_lexicon(vectors, material) if chosen.network.encoder.kind == "bilstm" else None
+    command = ["demn", "train", recipe, "--seed", str(seed)]
+    for option, value in ("--stories", stories), ("--vectors", vectors):
+        command += [option, Path(value).name] if value else []
+    command += [word for change in changes or [] for word in ("--set", change)]
+    scores = run.train(
+        chosen, material, words, out=out, work=work, seed=seed, command=shlex.join(command)
+    )
+    print(json.dumps({"checkpoint": str(out), **scores}))
