@@ -1,21 +1,26 @@
 """The resident models. Importing this is cheap: PyTorch arrives with the first model."""
 
+import gc
 import logging
 import os
 import threading
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from demn import catalogue, corpora
 from demn.catalogue import Checkpoint
 from demn.errors import DemnError
 from demn.explanation import Explanation, Prediction
+from demn.memo import Memo
+from demn.queue import Queue
 from demn.story import Story
 
 if TYPE_CHECKING:
     from demn.predictor import Model
+
+T = TypeVar("T")
+REMEMBERED = 64  # explanations; as many other answers are kept beside them
 
 _log = logging.getLogger(__name__)
 _WARM_UP = Story(("Ana trained all spring.", "Race day came."), ("She won.", "She slept."))
@@ -39,11 +44,12 @@ class Engine:
     def __init__(self) -> None:
         self.corpus = Status()
         self._models: dict[str, Model] = {}
+        self._lecture: dict[str, Queue[Any, Any]] = {}
         self._statuses: dict[str, Status] = {}
         self._locks: dict[str, threading.Lock] = {}
-        self._started = threading.Lock()
+        self._begun: dict[str, threading.Thread] = {}
         self._first_attempt = threading.Event()
-        self.explain = lru_cache(maxsize=64)(self._explain)
+        self._explanations, self._answers = Memo(REMEMBERED), Memo(REMEMBERED)
 
     @property
     def offered(self) -> list[str]:
@@ -57,9 +63,8 @@ class Engine:
 
     def start(self) -> None:
         """In the background, loads the models, the small one first, and fetches the test set."""
-        if self._started.acquire(blocking=False):
-            for work in self._load_offered, self._fetch_corpus:
-                threading.Thread(target=work, daemon=True).start()
+        self._begin("models", self._load_offered)
+        self._begin("corpus", self._fetch_corpus)
 
     def wait(self) -> None:
         """Blocks until the first model has loaded or failed."""
@@ -88,10 +93,48 @@ class Engine:
 
         return predict([self.model(name)], stories, chunk)
 
-    def _explain(self, story: Story, name: str) -> Explanation:
+    def explain(self, story: Story, name: str) -> Explanation:
         from demn.explain import explain
 
-        return explain(self.model(name), story)
+        text = Story(story.plot, story.endings)
+        found = self._explanations.get((name, text), lambda: explain(self.model(name), text))
+        return replace(found, story=story)
+
+    def probe(self, name: str, question: Callable[..., T], *arguments: Hashable) -> T:
+        """`question(model, *arguments)`, worked out once for everyone who asks it."""
+        return self._answers.get(
+            (name, question, arguments), lambda: question(self.model(name), *arguments)
+        )
+
+    def prepare(self, name: str) -> None:
+        """Starts to load one of the lecture's models, once."""
+        self._begin(name, lambda: self._attempt(name, self._load_lecture))
+
+    def ask(self, name: str, question: Hashable) -> Any:
+        """The answer of one of the lecture's models. Blocks until it is loaded."""
+        self.prepare(name)
+        self._begun[name].join()
+        if name not in self._lecture:
+            raise DemnError(self.status(name).reason)
+        return self._answers.get((name, question), lambda: self._lecture[name].run([question])[0])
+
+    def _begin(self, task: str, work: Callable[[], None]) -> None:
+        with self._locks.setdefault(f"begin {task}", threading.Lock()):
+            if task not in self._begun:
+                self._begun[task] = threading.Thread(target=work, daemon=True)
+                self._begun[task].start()
+
+    def _attempt(self, name: str, load: Callable[[str], object]) -> None:
+        try:
+            load(name)
+        except Exception as error:
+            self._statuses[name] = _failure(error, f"Checkpoint {name} could not be loaded")
+
+    def _reporter(self, name: str) -> Callable[[int, int], None]:
+        def report(received: int, total: int) -> None:
+            self._statuses[name] = Status("downloading", received=received, total=total)
+
+        return report
 
     def _load(self, name: str, *, quiet: bool) -> "Model":
         checkpoint = Checkpoint.open(name)
@@ -99,12 +142,9 @@ class Engine:
         from demn.explain import explain
         from demn.predictor import Model
 
-        def report(received: int, total: int) -> None:
-            self._statuses[name] = Status("downloading", received=received, total=total)
-
         encoder = checkpoint.config.network.encoder
         if encoder.kind == "deberta":
-            hub.fetch(encoder, report if quiet else None)
+            hub.fetch(encoder, self._reporter(name) if quiet else None)
         self._statuses[name] = Status("loading")
         model = Model(checkpoint)
         explain(model, _WARM_UP)
@@ -112,11 +152,16 @@ class Engine:
 
     def _load_offered(self) -> None:
         for name in reversed(self.offered):
-            try:
-                self.model(name, quiet=True)
-            except Exception as error:
-                self._statuses[name] = _failure(error, f"Checkpoint {name} could not be loaded")
+            self._attempt(name, lambda name: self.model(name, quiet=True))
             self._first_attempt.set()
+        gc.freeze()  # later collections then skip the libraries' million objects
+
+    def _load_lecture(self, name: str) -> None:
+        from demn import lecture
+
+        model = lecture.load(name, self._reporter(name))
+        self._lecture[name] = Queue(lambda questions, _: list(map(model.answer, questions)))
+        self._statuses[name] = Status("ready")
 
     def _fetch_corpus(self) -> None:
         try:

@@ -7,3 +7,11 @@ class DemnError(Exception):
 
 class BackboneMissingError(DemnError):
     """The backbone is not on this machine, and could not be fetched."""
+
+
+class BusyError(DemnError):
+    """A model's queue is full."""
+
+
+class VisitorLeftError(DemnError):
+    """The work was dropped, because nobody is waiting for it any more."""

@@ -14,6 +14,8 @@ from demn.predictor import Model
 from demn.progress import chunks
 from demn.story import Story
 
+_PARTS = (False, False), (False, True), (True, False)  # with the exposition, with the climax
+
 
 def predict(
     models: Sequence[Model], stories: Iterable[Story], chunk: int = 128
@@ -32,7 +34,8 @@ def name_of(models: Sequence[Model]) -> str:
 def explain(model: Model, story: Story) -> Explanation:
     started = time.perf_counter()
     passage = language.parse(story)
-    [(first, second)] = model.traces([passage])
+    partial = [passage.keeping(exposition=e, climax=c) for e, c in _PARTS]
+    (first, second), *others = model.traces([passage, *partial])
     turn_margins = tuple(map(model.margin, first.turn_scores.tolist(), second.turn_scores.tolist()))
     margin = turn_margins[-1]
 
@@ -47,7 +50,7 @@ def explain(model: Model, story: Story) -> Explanation:
         story=story,
         checkpoint=model.checkpoint.name,
         margin=margin,
-        breakdown=_breakdown(model, passage, margin),
+        breakdown=_breakdown(margin, *map(model.margin_of, others)),
         exposition=tuple(map(shown, passage.exposition)),
         climax=shown(passage.climax),
         options=tuple(map(shown, passage.options)),
@@ -62,11 +65,7 @@ def explain(model: Model, story: Story) -> Explanation:
     )
 
 
-def _breakdown(model: Model, passage: Passage, both: float) -> Breakdown:
-    neither, climax, exposition = model.margins(
-        passage.keeping(exposition=e, climax=c)
-        for e, c in ((False, False), (False, True), (True, False))
-    )
+def _breakdown(both: float, neither: float, climax: float, exposition: float) -> Breakdown:
     return Breakdown(
         option=neither,
         climax=((climax - neither) + (both - exposition)) / 2,

@@ -72,7 +72,7 @@ def _delete(
     else:
         sets = [rng.sample(content, len(top)) for _ in range(draws)]
     without_top, *without_random = model.margins(map(passage.without, [top, *sets]))
-    margin = model.margin(float(traces[0].scores), float(traces[1].scores))
+    margin = model.margin_of(traces)
     return Deletion(margin, tuple(top), without_top, tuple(without_random))
 
 

@@ -1,94 +1,110 @@
-"""A network on its device, safe to share between threads."""
+"""Passages → margins and traces, from a bare network or from a resident checkpoint."""
 
-import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
-from typing import TypeVar, cast
+from typing import cast
 
 import torch
 
-from demn import checkpoint, device
 from demn.catalogue import Checkpoint
-from demn.model.backbone import Projection
 from demn.model.bilstm import BiLstmEncoder
 from demn.model.config import Switches
 from demn.model.deberta import DebertaEncoder
 from demn.model.network import Demn, Trace
 from demn.passage import Passage, Reading, Word
+from demn.placement import Placement
+from demn.progress import chunks
+from demn.queue import Queue
 
-T = TypeVar("T")
-BATCH_WORDS = 1200  # padding included; the lock is given up between batches
+BATCH_WORDS = 1200
 TIE = 1e-4  # closer scores than this differ by rounding alone
+CLOSE_CALL = 0.1  # far more than a batch can move a margin on a GPU
+# Words in a batch of people's stories, and of a file's. On a CPU, DeBERTa gains nothing from
+# more than one explanation, and a file's batch is the time that a person may have to wait.
+_SLOW_BATCHES, _QUICK_BATCHES, _GPU_BATCHES = (400, 240), (2400, 1200), (8000, 8000)
 
 
 class Predictor:
+    """A network as it stands, for training."""
+
     def __init__(self, network: Demn, temperature: float = 1.0, *, bfloat16: bool = False) -> None:
         self.network = network
         self.temperature = temperature
         self.bfloat16 = bfloat16
-        self._lock = threading.Lock()
 
     def margin(self, first: float, second: float) -> float:
         """The calibrated log-odds of ending 1 over ending 2."""
         return 0.0 if abs(first - second) < TIE else (first - second) / self.temperature
 
+    def margin_of(self, traces: tuple[Trace, Trace]) -> float:
+        return self.margin(*(float(trace.scores) for trace in traces))
+
     def margins(self, passages: Iterable[Passage], switches: Switches | None = None) -> list[float]:
-        readings = [reading for passage in passages for reading in passage.readings()]
-        scores = self._run(readings, switches, lambda trace: trace.scores.tolist())
-        return list(map(self.margin, scores[::2], scores[1::2]))
+        some_at_a_time = (self.traces(some, switches) for some in chunks(passages, 512))
+        return [self.margin_of(pair) for pairs in some_at_a_time for pair in pairs]
 
     def traces(
         self, passages: Iterable[Passage], switches: Switches | None = None
     ) -> list[tuple[Trace, Trace]]:
         """A trace for each ending, on the CPU and without the batch axis. Padding stays."""
         readings = [reading for passage in passages for reading in passage.readings()]
-        traces = self._run(readings, switches, _rows)
-        return list(zip(traces[::2], traces[1::2], strict=True))
+        distinct = sorted(dict.fromkeys(readings), key=_size)
+        found = dict(zip(distinct, self._read(distinct, switches), strict=True))
+        return [(found[first], found[second]) for first, second in chunks(readings, 2)]
 
     def knows(self, word: Word) -> bool:
         encoder = cast("BiLstmEncoder | DebertaEncoder", self.network.encoder)
         return not word.tokens or encoder.knows(word)
 
-    def _run(
-        self,
-        readings: Sequence[Reading],
-        switches: Switches | None,
-        take: Callable[[Trace], list[T]],
-    ) -> list[T]:
+    def _read(self, readings: list[Reading], switches: Switches | None) -> list[Trace]:
         kind = self.network.w_a.weight.device.type
-        results: dict[Reading, T] = {}
-        for batch in _batches(readings):
-            with (
-                self._lock,
-                torch.inference_mode(),
-                torch.autocast(kind, torch.bfloat16, self.bfloat16),
-            ):
-                results.update(zip(batch, take(self.network(batch, switches)), strict=True))
-        return [results[reading] for reading in readings]
+        with torch.inference_mode(), torch.autocast(kind, torch.bfloat16, self.bfloat16):
+            return [row for some in _batches(readings) for row in _rows(self.network(some, switches))]
 
 
 class Model(Predictor):
-    """A checkpoint, loaded onto the best device."""
+    """A checkpoint on the best device, behind a queue. Any number of threads may share it."""
 
-    def __init__(self, source: Checkpoint, *, bfloat16: bool = False) -> None:
+    def __init__(self, source: Checkpoint, *, exact: bool = False) -> None:
+        """`exact` keeps to fp32, whatever the device offers."""
         self.checkpoint = source
-        self.device = device.choose()
-        network = checkpoint.load(source)
-        for module in network.modules():
-            if isinstance(module, Projection):
-                module.merge()
-                if bfloat16:
-                    module.halve()
-        super().__init__(network.to(self.device.kind), source.config.temperature, bfloat16=bfloat16)
+        self.placement = Placement(source, exact=exact)
+        super().__init__(self.placement.network, source.config.temperature)
+        on_cpu = _SLOW_BATCHES if source.config.network.encoder.kind == "deberta" else _QUICK_BATCHES
+        batches = on_cpu if self.placement.device.kind == "cpu" else _GPU_BATCHES
+        self.queue = Queue(self._work, _size, *batches)
+
+    def traces(
+        self, passages: Iterable[Passage], switches: Switches | None = None
+    ) -> list[tuple[Trace, Trace]]:
+        passages = list(passages)
+        pairs = super().traces(passages, switches)
+        if not self.placement.steady:  # read close calls again alone, so that no batch tips one
+            for place, passage in enumerate(passages):
+                if 0 < abs(self.margin_of(pairs[place])) < CLOSE_CALL:
+                    first, second = (
+                        self.queue.run([reading], switches, alone=True)[0]
+                        for reading in passage.readings()
+                    )
+                    pairs[place] = first, second
+        return pairs
+
+    def _read(self, readings: list[Reading], switches: Switches | None) -> list[Trace]:
+        return self.queue.run(readings, switches)
+
+    def _work(self, readings: list[Reading], switches: Switches | None) -> list[Trace]:
+        return [row for trace in self.placement.run(readings, switches) for row in _rows(trace)]
 
 
-def _batches(readings: Iterable[Reading]) -> Iterator[list[Reading]]:
-    """Each distinct reading once, with others of its length."""
-    sizes = {r: 4 + sum(map(len, (*r.exposition, r.climax, r.option))) for r in readings}
+def _size(reading: Reading) -> int:
+    return 4 + sum(map(len, (*reading.exposition, reading.climax, reading.option)))
+
+
+def _batches(shortest_first: Sequence[Reading]) -> Iterator[list[Reading]]:
     batch: list[Reading] = []
-    for reading in sorted(sizes, key=sizes.__getitem__):
-        too_many = (len(batch) + 1) * sizes[reading] > BATCH_WORDS
-        if batch and (too_many or sizes[reading] > 1.5 * sizes[batch[0]]):
+    for reading in shortest_first:
+        too_many = (len(batch) + 1) * _size(reading) > BATCH_WORDS
+        if batch and (too_many or _size(reading) > 1.5 * _size(batch[0])):
             yield batch
             batch = []
         batch.append(reading)

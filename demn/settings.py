@@ -5,6 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
+from demn.errors import DemnError
+
 _PACKAGE = Path(__file__).parent
 # A wheel carries these folders inside the package; a checkout has them beside it.
 _ROOT = _PACKAGE if (_PACKAGE / "checkpoints").is_dir() else _PACKAGE.parent
@@ -26,6 +28,21 @@ def offline() -> bool:
 
 def booth() -> bool:
     return flag("DEMN_BOOTH")
+
+
+def precision() -> str:
+    wanted = os.environ.get("DEMN_PRECISION", "").strip().lower() or "auto"
+    if wanted not in {"auto", "fp32"}:
+        raise DemnError(f"DEMN_PRECISION is {wanted!r}: use auto or fp32.")
+    return wanted
+
+
+def rate_limit() -> int:
+    """Requests a minute from one address, to the routes that use a model."""
+    wanted = os.environ.get("DEMN_RATE_LIMIT", "").strip() or "3000"
+    if not (wanted.isdecimal() and int(wanted)):
+        raise DemnError(f"DEMN_RATE_LIMIT is {wanted!r}: give a number of requests a minute.")
+    return int(wanted)
 
 
 def public_url() -> str:

@@ -34,7 +34,7 @@ def _predict(body: Predict) -> dict[str, Any]:
 async def _readiness(_: Request) -> Response:
     name = engine.answering()
     models = {offered: asdict(engine.status(offered)) for offered in engine.offered}
-    device = engine.model(name).device.kind if name else None
+    device = engine.model(name).placement.device.kind if name else None
     body = {"ready": name is not None, "checkpoint": name, "device": device, "models": models}
     return JSONResponse(body, 200 if name else 503)
 

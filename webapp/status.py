@@ -25,9 +25,7 @@ def notes(wanted: str) -> list[str]:
         for other in engine.offered
         if other != wanted and (reason := engine.status(other).reason)
     ]
-    if name and (idle := engine.model(name).device.note):
-        found.append(idle)
-    return found
+    return found + (engine.model(name).placement.notes if name else [])
 
 
 def snapshot() -> list[str]:

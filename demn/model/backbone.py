@@ -6,54 +6,65 @@ The published weights are buffers, outside the state dict: a checkpoint holds on
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-# PyTorch's default fp32 product runs at a third of oneDNN's speed on AMD processors.
-_ONE_DNN = torch.backends.mkldnn.is_available()
+from demn.model import packed
+
+
+class Span(NamedTuple):
+    """Texts of one padded length, which take up consecutive rows of a layer's input."""
+
+    used: slice  # the rows of the position table that so long a text needs
+    index: Tensor  # query × key: each pair's row among those
+    bias: Tensor  # batch × query × key: added to every head's attention scores
 
 
 class Projection(nn.Module):
-    """x Wᵀ + b with W frozen, plus x Aᵀ Bᵀ if it has an adapter."""
+    """x Wᵀ + b with W frozen, plus x Aᵀ Bᵀ if it has an adapter, and then perhaps a GELU."""
 
     weight: Tensor
     bias: Tensor
 
-    def __init__(self, weights: Mapping[str, Tensor], names: list[str], rank: int) -> None:
+    def __init__(
+        self, weights: Mapping[str, Tensor], names: list[str], rank: int, *, gelu: bool = False
+    ) -> None:
         super().__init__()
         for part in "weight", "bias":
             joined = torch.cat([weights[f"{name}.{part}"] for name in names])
             self.register_buffer(part, joined, persistent=False)
         outputs, inputs = self.weight.shape
+        self.gelu = gelu
         self.adapted = rank > 0
         if self.adapted:
             self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
             self.up = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, x: Tensor) -> Tensor:
-        rows, x = x.shape[:-1], x.flatten(0, -2).to(self.weight.dtype)
-        if x.is_cpu and x.dtype == torch.float32 and _ONE_DNN and not torch.is_grad_enabled():
-            y = F.linear(x.to_mkldnn(), self.weight, self.bias).to_dense()
-        else:
-            y = F.linear(x, self.weight, self.bias)
+        x = x.to(self.weight.dtype)
+        if self.weight.is_mkldnn:
+            return packed.linear(x, self.weight, self.bias, gelu=self.gelu)
+        y = F.linear(x, self.weight, self.bias)
         if self.adapted:
             y.addmm_(F.linear(x, self.down), self.up.T.to(y.dtype))
-        return y.unflatten(0, rows)
+        return F.gelu(y) if self.gelu else y
 
     def halve(self) -> None:
         """Keeps the frozen weights in bfloat16, for training."""
         self.weight, self.bias = self.weight.bfloat16(), self.bias.bfloat16()
 
-    def merge(self) -> None:
-        """Folds the adapter into the weight, for inference."""
-        if self.adapted:
-            self.weight = (self.weight + self.up @ self.down).detach().to(self.weight.dtype)
-            self.adapted = False
+    def freeze(self, dtype: torch.dtype, *, pack: bool) -> None:
+        """For inference: folds the adapter into the weight, and keeps that as `dtype`."""
+        weight = self.weight.addmm(self.up, self.down) if self.adapted else self.weight
+        weight, self.bias = weight.detach().to(dtype), self.bias.to(dtype)
+        self.weight = packed.pack(weight) if pack else weight
+        self.adapted = False
 
 
 class Norm(nn.Module):
@@ -89,33 +100,36 @@ class Layer(nn.Module):
         parts = [f"{name}.attention.self.{part}_proj" for part in ("query", "key", "value")]
         self.qkv = Projection(weights, parts, 2 * rank)
         self.mix = Projection(weights, [f"{name}.attention.output.dense"], rank)
-        self.widen = Projection(weights, [f"{name}.intermediate.dense"], rank)
+        self.widen = Projection(weights, [f"{name}.intermediate.dense"], rank, gelu=True)
         self.narrow = Projection(weights, [f"{name}.output.dense"], rank)
         self.mix_norm = Norm(weights, f"{name}.attention.output", eps)
         self.out_norm = Norm(weights, f"{name}.output", eps)
-        # Positions are projected once, by the published weights: 2 × heads × buckets × width
+        # Positions are projected once, by the published weights: 2 × heads × width × buckets
         projected = F.linear(relative, self.qkv.weight, self.qkv.bias).unflatten(1, (3, heads, -1))
         self.register_buffer(
-            "positions", projected.permute(1, 2, 0, 3)[:2].contiguous(), persistent=False
+            "positions", projected.permute(1, 2, 3, 0)[:2].contiguous(), persistent=False
         )
 
-    def forward(self, x: Tensor, buckets: tuple[slice, Tensor], bias: Tensor) -> Tensor:
-        """`bias` (batch × query × key) is added to every head's attention scores."""
-        x = x.to(self.qkv.weight.dtype)
-        q, k, v = self.qkv(x).unflatten(-1, (3, self.heads, -1)).permute(2, 3, 0, 1, 4).contiguous()
-        used, index = buckets
-        position_query, position_key = self.positions[:, :, used].to(q.dtype)
+    def forward(self, x: Tensor, spans: Sequence[Span]) -> Tensor:
+        """`x` is pieces × width: every span's texts, end to end. Spare rows may follow them."""
+        sizes = [span.bias.shape[0] * span.bias.shape[1] for span in spans]
+        *parts, spare = self.qkv(x).split([*sizes, len(x) - sum(sizes)])
+        attended = torch.cat([*map(self._attend, parts, spans), spare[:, : x.shape[1]]])
+        x = self.mix_norm(x + self.mix(attended))
+        return self.out_norm(x + self.narrow(self.widen(x)))
+
+    def _attend(self, qkv: Tensor, span: Span) -> Tensor:
+        used, index, bias = span
+        q, k, v = qkv.view(*bias.shape[:2], 3, self.heads, -1).permute(2, 3, 0, 1, 4).contiguous()
+        position_query, position_key = self.positions[:, :, :, used].to(q.dtype)
         shape = (*q.shape[:-1], -1)  # heads × batch × pieces × …
-        to_position = (
-            (q.flatten(1, 2) @ position_key.mT).view(shape).gather(-1, index.expand(shape))
-        )
+        to_position = (q.flatten(1, 2) @ position_key).view(shape).gather(-1, index.expand(shape))
         from_position = (
-            (k.flatten(1, 2) @ position_query.mT).view(shape).gather(-1, index.T.expand(shape))
+            (k.flatten(1, 2) @ position_query).view(shape).gather(-1, index.T.expand(shape))
         )
-        scores = q @ k.mT + to_position + from_position.mT.contiguous()
-        attention = bias.to(q.dtype).add(scores, alpha=(3 * q.shape[-1]) ** -0.5).softmax(-1)
-        x = self.mix_norm(x + self.mix((attention.to(v.dtype) @ v).permute(1, 2, 0, 3).flatten(2)))
-        return self.out_norm(x + self.narrow(F.gelu(self.widen(x))))
+        scores = (q @ k.mT).float() + to_position + from_position.mT
+        attention = bias.add(scores, alpha=(3 * q.shape[-1]) ** -0.5).softmax(-1)
+        return (attention.to(v.dtype) @ v).permute(1, 2, 0, 3).reshape(len(qkv), -1)
 
 
 class Backbone(nn.Module):
@@ -127,7 +141,7 @@ class Backbone(nn.Module):
         weights = load_file(folder / "model.safetensors")
         eps, heads = config["layer_norm_eps"], config["num_attention_heads"]
         self.width: int = config["hidden_size"]
-        self.span: int = config["position_buckets"]
+        self.buckets: int = config["position_buckets"]
         self.reach: int = config["max_position_embeddings"]
         table = weights["deberta.embeddings.word_embeddings.weight"]
         self.register_buffer("embeddings", table, persistent=False)
@@ -147,18 +161,25 @@ class Backbone(nn.Module):
             for n in range(config["num_hidden_layers"])
         )
 
+    def freeze(self, dtype: torch.dtype, *, pack: bool) -> None:
+        """Products are then computed in `dtype`; sums, norms and softmaxes stay in fp32."""
+        for module in self.modules():
+            if isinstance(module, Projection):
+                module.freeze(dtype, pack=pack)
+            elif isinstance(module, Layer):
+                module.positions = module.positions.to(dtype)
+
     def embed(self, ids: Tensor) -> Tensor:
         return self.norm(self.embeddings[ids].float())
 
-    def buckets(self, length: int) -> tuple[slice, Tensor]:
-        """The position table's rows that a text this long uses, and each pair's row in them."""
-        steps = torch.arange(length)
+    def span(self, bias: Tensor) -> Span:
+        steps = torch.arange(bias.shape[1])
         distance = steps[:, None] - steps
-        near = self.span // 2  # exact up to here, logarithmic beyond
+        near = self.buckets // 2  # exact up to here, logarithmic beyond
         far = (distance.abs().clamp(min=near) / near).log() / math.log((self.reach - 1) / near)
         far = ((far * (near - 1)).ceil().long() + near) * distance.sign()
-        rows = (torch.where(distance.abs() <= near, distance, far) + self.span).clamp(
-            0, 2 * self.span - 1
+        rows = (torch.where(distance.abs() <= near, distance, far) + self.buckets).clamp(
+            0, 2 * self.buckets - 1
         )
         first, last = int(rows.min()), int(rows.max())
-        return slice(first, last + 1), (rows - first).to(self.embeddings.device)
+        return Span(slice(first, last + 1), (rows - first).to(bias.device), bias)

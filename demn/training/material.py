@@ -50,7 +50,7 @@ class Library:
         single += lessons.from_stories(self._endings(material, stage))
         if material.taught:
             answers = cache.with_name("taught.pt")
-            single += _taught(self._to_teach(material), answers, self.student.bfloat16)
+            single += _taught(self._to_teach(material), answers)
         effects = cache.with_suffix(".effects.pt")
         single += (
             self._measured(self._to_measure(material, stage), effects) * material.measured_passes
@@ -110,10 +110,10 @@ class Library:
         return [replace(lesson, focus=values) for lesson, values in zip(plain, found, strict=True)]
 
 
-def _taught(stories: Sequence[Story], cache: Path, bfloat16: bool) -> list[Lesson]:
+def _taught(stories: Sequence[Story], cache: Path) -> list[Lesson]:
     """Each lesson's target is the probability that `deberta` gives."""
     source = Checkpoint.open("deberta")
-    teacher = functools.cache(lambda: Model(source, bfloat16=bfloat16))
+    teacher = functools.cache(lambda: Model(source))
     passages = language.parse_all(stories)
     cache = cache.with_stem(f"{cache.stem}-{source.identity}")
     margins = _resumable(

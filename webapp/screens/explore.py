@@ -36,7 +36,7 @@ header: dict[str, object] = {
 if name and explanation:
     header |= {
         "story": story_data.verdict(explanation),
-        "device": f"{engine.model(name).device.label} · {1000 * explanation.seconds:,.0f} ms",
+        "device": f"{engine.model(name).placement.device.label} · {1000 * explanation.seconds:,.0f} ms",
     }
     if state.previous and (edits := story_data.edits(state.previous, state.story)):
         header["change"] = {"edits": edits, "margin": engine.explain(state.previous, name).margin}
