@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint benchmark
 
 run: .venv/.app
 	$(BIN)/demn serve --open
@@ -14,6 +14,11 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+benchmark: .venv/.dev
+	$(BIN)/python -m tests.get_browser
+	$(BIN)/demn fetch --all
+	$(BIN)/python -m benchmark $(PARTS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

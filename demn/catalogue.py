@@ -24,6 +24,7 @@ WEIGHTS = "weights.safetensors"
 TRAINED_ON = "trained_on.txt"
 SCORES = "scores.json"
 MARGINS = "margins.csv"
+OPENING = "opening.json"
 
 
 class Recorded(NamedTuple):

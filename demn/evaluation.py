@@ -5,10 +5,20 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from demn import catalogue, contrast, corpora, faithfulness, language, metrics, samples, slips
+from demn import (
+    catalogue,
+    contrast,
+    corpora,
+    faithfulness,
+    language,
+    metrics,
+    opening,
+    samples,
+    slips,
+)
 from demn.contrast import Pair
 from demn.errors import DemnError
-from demn.explain import predict
+from demn.explain import explain, predict
 from demn.explanation import Prediction, choice_of
 from demn.passage import Passage
 from demn.predictor import Model
@@ -114,6 +124,8 @@ def located(model: Model, pairs: Iterable[Pair]) -> Report:
 def record(model: Model) -> Report:
     """Measures everything that the docs and the About page show, into the checkpoint's folder."""
     checkpoint = model.checkpoint
+    if model.placement.precision != "fp32":  # the figures are the reference for faster paths
+        model = Model(checkpoint, exact=True)
     test, pasta = corpora.stories(corpora.TEST), corpora.stories(corpora.PASTA)
     final = contrast.model_written("final")
     scores = {"held_out": checkpoint.scores["held_out"]}
@@ -133,4 +145,5 @@ def record(model: Model) -> Report:
     lines = "".join(f"{p.story.id},{p.margin:.4f},{without:.4f}\n" for p, without in rows)
     (checkpoint.folder / catalogue.MARGINS).write_text(f"id,margin,without_exposition\n{lines}")
     (checkpoint.folder / catalogue.SCORES).write_text(json.dumps(scores, indent=2) + "\n")
+    opening.save(checkpoint, explain(model, samples.opening()))
     return scores

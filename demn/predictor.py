@@ -59,7 +59,9 @@ class Predictor:
     def _read(self, readings: list[Reading], switches: Switches | None) -> list[Trace]:
         kind = self.network.w_a.weight.device.type
         with torch.inference_mode(), torch.autocast(kind, torch.bfloat16, self.bfloat16):
-            return [row for some in _batches(readings) for row in _rows(self.network(some, switches))]
+            return [
+                row for some in _batches(readings) for row in _rows(self.network(some, switches))
+            ]
 
 
 class Model(Predictor):
@@ -70,7 +72,9 @@ class Model(Predictor):
         self.checkpoint = source
         self.placement = Placement(source, exact=exact)
         super().__init__(self.placement.network, source.config.temperature)
-        on_cpu = _SLOW_BATCHES if source.config.network.encoder.kind == "deberta" else _QUICK_BATCHES
+        on_cpu = (
+            _SLOW_BATCHES if source.config.network.encoder.kind == "deberta" else _QUICK_BATCHES
+        )
         batches = on_cpu if self.placement.device.kind == "cpu" else _GPU_BATCHES
         self.queue = Queue(self._work, _size, *batches)
 

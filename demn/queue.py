@@ -44,6 +44,7 @@ class Queue(Generic[Item, Result]):
     ) -> None:
         self._work, self._size = work, size
         self.batch, self.file_batch = batch, file_batch
+        self.answered = 0  # requests
         self._waiting: list[_Request] = []
         self._changed = threading.Condition()
         self._last_turn: dict[Hashable, float] = {}  # by address, and by visitor
@@ -89,6 +90,7 @@ class Queue(Generic[Item, Result]):
             if error:
                 request.outcome.set_exception(error)
             else:
+                self.answered += 1
                 request.outcome.set_result(request.results)
 
     def _serve(self) -> None:

@@ -31,11 +31,20 @@ PAPER_STORIES = {
     ),
 }
 
+
+def _clear(*margins: float) -> bool:
+    """Whether a model in half precision will surely lean the same ways."""
+    return min(map(abs, margins)) > 0.1
+
+
 KINDS: dict[str, Callable[[Story, Recorded], bool]] = {
-    "mistake": lambda story, known: choice_of(known.margin) != story.answer,
+    "mistake": lambda story, known: (
+        choice_of(known.margin) != story.answer and _clear(known.margin)
+    ),
     "close": lambda _, known: abs(known.margin) < CLOSE_CALL,
     "exposition": lambda story, known: (
         choice_of(known.margin) == story.answer != choice_of(known.without_exposition)
+        and _clear(*known)
     ),
 }
 

@@ -1,9 +1,9 @@
 """Whom the present work is for. The queues read this; without it, work is the owner's own."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -29,3 +29,8 @@ def serving(visitor: Visitor) -> Iterator[None]:
         yield
     finally:
         _current.reset(token)
+
+
+def patiently() -> AbstractContextManager[None]:
+    """For bulk work that the present visitor has asked for."""
+    return serving(replace(current(), patient=True))

@@ -49,6 +49,15 @@ def bilstm():
 
 
 @pytest.fixture(scope="session")
+def exact_deberta():
+    """In fp32, which the recorded figures are in."""
+    from demn.catalogue import Checkpoint
+    from demn.predictor import Model
+
+    return Model(Checkpoint.open("deberta"), exact=True)
+
+
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("server")) as running:
         yield running

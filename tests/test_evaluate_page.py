@@ -22,6 +22,7 @@ from demn.catalogue import Checkpoint
 from demn.engine import engine
 from demn.files import MAX_UPLOAD_BYTES, StoryRow, read_stories, story_cells, write_table
 from demn.summary import summarise
+from demn.visitors import Visitor
 from tests.pages import AWKWARD, download, press, shown_story, values
 from tests.support import PATIENCE, STORY
 from tests.test_files import as_csv, saved, workbook
@@ -253,7 +254,7 @@ def test_the_largest_upload_is_received_in_memory():
 
 def job_of(stories, is_present):
     rows = [StoryRow(n, story, {}) for n, story in enumerate(stories, 1)]
-    return jobs.Job(Chosen("stories.csv", rows), "bilstm", is_present)
+    return jobs.Job(Chosen("stories.csv", rows), "bilstm", Visitor(is_present=is_present))
 
 
 def finish(job):
@@ -274,8 +275,8 @@ def test_a_job_stops_when_its_visitor_has_left_and_can_go_on_later(monkeypatch):
 
 
 def test_a_job_outlasts_a_dropped_connection():
-    presence = iter([False, True])
-    job = job_of(STORIES, lambda: next(presence))
+    presence = iter([False, True, False])  # away at the start, and again while in the queue
+    job = job_of(STORIES, lambda: next(presence, True))
     finish(job)
     assert job.results.report["stories"] == len(STORIES)
 

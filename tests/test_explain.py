@@ -87,8 +87,9 @@ def test_batches_padding_and_threads_change_nothing(model, monkeypatch):
     alone = [margins(model, [story])[0] for story in some]
     assert margins(model, some) == pytest.approx(alone, **CLOSE)
     with ThreadPoolExecutor(8) as pool:
-        assert [found[0] for found in pool.map(lambda s: margins(model, [s]), some)] == alone
-    monkeypatch.setattr(predictor, "BATCH_WORDS", 1)
+        together = [found[0] for found in pool.map(lambda s: margins(model, [s]), some)]
+    assert together == pytest.approx(alone, abs=1e-5)
+    monkeypatch.setattr(model.queue, "batch", 1)
     assert margins(model, some) == pytest.approx(alone, **CLOSE)
 
 

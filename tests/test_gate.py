@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from demn import hub, language
+from demn.model import packed
 from demn.model.backbone import Backbone
 from demn.model.config import DebertaConfig, Switches
 from demn.model.layers import NEVER
@@ -25,18 +26,20 @@ def test_our_layers_equal_those_of_transformers(tiny_backbone, real):
     length = 150  # long enough for the logarithmic position buckets
     ids = torch.randint(4, 100, (1, length), generator=torch.Generator().manual_seed(0))
     with torch.no_grad():
-        x = ours.embed(ids)
-        for layer in ours.layers:
-            x = layer(x, ours.buckets(length), torch.zeros(1, length, length))
-        torch.testing.assert_close(x, theirs(ids).last_hidden_state, atol=1e-3, rtol=1e-3)
+        expected = theirs(ids).last_hidden_state[0]
+        for frozen in False, True:
+            if frozen:
+                ours.freeze(torch.float32, pack=packed.AVAILABLE)
+            x = ours.embed(ids[0])
+            for layer in ours.layers:
+                x = layer(x, [ours.span(torch.zeros(1, length, length))])
+            torch.testing.assert_close(x, expected, atol=1e-3, rtol=1e-3)
 
 
 @pytest.fixture(params=["tiny_gated", pytest.param("deberta", marks=pytest.mark.backbone)])
 def network(request):
-    from demn.engine import engine
-
-    real = request.param == "deberta"
-    return (engine.model("deberta") if real else request.getfixturevalue("tiny_gated")).network
+    name = "exact_deberta" if request.param == "deberta" else request.param
+    return request.getfixturevalue(name).network
 
 
 def score_with_gate(network, monkeypatch, gate_of, scrambled):
@@ -46,7 +49,7 @@ def score_with_gate(network, monkeypatch, gate_of, scrambled):
     reading = next(language.parse(STORY).readings())
     encoder = network.encoder
     row = encoder._row(reading)
-    inside = torch.tensor([part == 0 for _, part, _ in row] + [False] * (-len(row) % 4))
+    inside = torch.tensor([part == 0 for _, part, _ in row] + [False] * (-len(row) % 16))
     pieces = [n for n, (_, part, word) in enumerate(row) if part == 0 and word in scrambled]
     true_gate = type(encoder)._gate
     with monkeypatch.context() as patch, torch.no_grad():
@@ -55,7 +58,7 @@ def score_with_gate(network, monkeypatch, gate_of, scrambled):
 
             def forward(x, *rest, true=layer.forward):
                 noisy = x.clone()
-                noisy[:, pieces] = torch.randn_like(noisy[:, pieces])
+                noisy[pieces] = torch.randn_like(noisy[pieces])
                 return torch.where(inside[:, None], true(x, *rest), true(noisy, *rest))
 
             patch.setattr(layer, "forward", forward)

@@ -8,35 +8,49 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from demn.engine import engine
-from demn.story import Story
-from webapp.endpoints import Body, post, ready_model, refusal
+from demn.explanation import Prediction
+from demn.story import Story, StoryError, length_problem
+from webapp import schema
+from webapp.endpoints import post, ready_model, refusal
 
 
-class Predict(Body):
-    plot: list[str] | str
-    endings: tuple[str, str]
-    explain: bool = False
-    checkpoint: str | None = None
-    id: str = ""
-
-
-def _predict(body: Predict) -> dict[str, Any]:
+def _predict(body: schema.Predict) -> dict[str, Any]:
     name = ready_model(body.checkpoint)
-    from demn.language import split_plot
+    from demn import language, probes
 
-    plot = split_plot(body.plot) if isinstance(body.plot, str) else tuple(body.plot)
+    typed = [body.plot] if isinstance(body.plot, str) else body.plot
+    if too_long := length_problem([*typed, *body.endings]):
+        raise StoryError({"plot": too_long})
+    plot = language.split_plot(body.plot) if isinstance(body.plot, str) else tuple(body.plot)
     story = Story(plot, body.endings, body.id)
-    return (
-        engine.explain(story, name) if body.explain else next(engine.predict([story], name))
-    ).to_json()
+    if body.explain:
+        return engine.explain(story, name).to_json()
+    margin = engine.probe(name, probes.strike, Story(plot, body.endings), frozenset())
+    return Prediction(story, name, margin).to_json()
+
+
+def _state(name: str) -> schema.ModelState:
+    state = schema.ModelState(**asdict(engine.status(name)))
+    if state.state == "ready":
+        model = engine.model(name)
+        state.precision = model.placement.precision
+        state.waiting, state.calls = len(model.queue), model.queue.answered
+    return state
 
 
 async def _readiness(_: Request) -> Response:
     name = engine.answering()
-    models = {offered: asdict(engine.status(offered)) for offered in engine.offered}
-    device = engine.model(name).placement.device.kind if name else None
-    body = {"ready": name is not None, "checkpoint": name, "device": device, "models": models}
-    return JSONResponse(body, 200 if name else 503)
+    body = schema.Readiness(
+        ready=name is not None,
+        checkpoint=name,
+        device=engine.model(name).placement.device.kind if name else None,
+        models={offered: _state(offered) for offered in engine.offered},
+    )
+    return JSONResponse(body.model_dump(), 200 if name else 503)
+
+
+async def _description(_: Request) -> Response:
+    return JSONResponse(schema.openapi())
 
 
 async def _missing(_: Request) -> Response:
@@ -45,6 +59,7 @@ async def _missing(_: Request) -> Response:
 
 ROUTES = [
     Route("/api/ready", _readiness),
-    Route("/api/predict", post(Predict, _predict), methods=["POST"]),
+    Route("/api/predict", post(schema.Predict, _predict), methods=["POST"]),
+    Route("/api/openapi.json", _description),
     Route("/api/{rest:path}", _missing, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]),
 ]

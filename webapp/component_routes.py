@@ -1,9 +1,9 @@
 """The routes that the story component calls. They keep no state, so they outlast a restart."""
 
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any, Literal
 
-import segno
 from pydantic import Field
 from starlette.requests import Request
 from starlette.responses import Response
@@ -45,24 +45,24 @@ def _shown(body: Linked) -> dict[str, Any]:
 
 
 def _probe(body: Probe) -> dict[str, Any]:
-    model, story = engine.model(ready_model(body.checkpoint)), links.decode(body.story)
+    name, story = ready_model(body.checkpoint), links.decode(body.story)
     from demn import probes
 
     match body.question:
         case "explain":
             return _shown(body)
         case "strike":
-            return {"margin": probes.strike(model, story, set(body.words))}
+            return {"margin": engine.probe(name, probes.strike, story, frozenset(body.words))}
         case "switch":
-            return {"margin": probes.switch_off(model, story, body.parts)}
+            return {"margin": engine.probe(name, probes.switch_off, story, frozenset(body.parts))}
         case "sentences":
-            return asdict(probes.sentence_shares(model, story))
+            return asdict(engine.probe(name, probes.sentence_shares, story))
         case "effects":
             if len(body.words) > story_data.EFFECTS_AT_ONCE:
                 raise DemnError(f"Ask for at most {story_data.EFFECTS_AT_ONCE} words at a time.")
-            return {"effects": probes.word_effects(model, story, body.words)}
+            return {"effects": engine.probe(name, probes.word_effects, story, tuple(body.words))}
         case "check":
-            result = probes.check_highlights(model, story)
+            result = engine.probe(name, probes.check_highlights, story)
             changes = {"top_change": result.top_change, "random_change": result.random_change}
             return asdict(result) | changes | {"says": wording.check(result)}
 
@@ -75,11 +75,12 @@ def _export(body: Export) -> dict[str, str]:
     return {"html": export.page(stories, talk=body.talk)}
 
 
-def _qr(body: Qr) -> dict[str, str]:
+@lru_cache(maxsize=8)  # a whole hall may ask for one
+def _qr(text: str) -> dict[str, str]:
+    import segno
+
     try:
-        return {
-            "image": segno.make_qr(body.text, error="l").svg_data_uri(light="#fff", omitsize=True)
-        }
+        return {"image": segno.make_qr(text, error="l").svg_data_uri(light="#fff", omitsize=True)}
     except segno.DataOverflowError as error:
         raise DemnError("This story is too long for a QR code; the link still works.") from error
 
@@ -93,5 +94,5 @@ ROUTES = [
     Route("/ui/story.js", _script),
     Route("/ui/probe", post(Probe, _probe), methods=["POST"]),
     Route("/ui/export", post(Export, _export), methods=["POST"]),
-    Route("/ui/qr", post(Qr, _qr), methods=["POST"]),
+    Route("/ui/qr", post(Qr, lambda body: _qr(body.text)), methods=["POST"]),
 ]

@@ -11,8 +11,10 @@ from demn import samples
 from demn.catalogue import Checkpoint
 from demn.engine import engine
 from demn.errors import DemnError
+from demn.explanation import Explanation, Prediction
 from demn.story import Story, StoryError, length_problem
 from webapp import links
+from webapp.views import story_data
 
 _SOURCES = {
     "test": "From the Story Cloze 2016 test set.",
@@ -35,7 +37,8 @@ class Action(BaseModel):
 class Desk:
     story: Story = field(default_factory=samples.opening)
     source: str | None = "examples"
-    previous: Story | None = None
+    shown: Prediction | None = None
+    before: Prediction | None = None  # for the story that was shown before this one
     model: str = field(default_factory=lambda: engine.offered[0])
     problems: dict[str, str] = field(default_factory=dict)  # by field; "page" has no field
     split: bool = False  # whether the sentences were split for the visitor
@@ -44,10 +47,19 @@ class Desk:
     session: str = field(default_factory=lambda: secrets.token_hex(4))
 
     def show(self, story: Story) -> None:
-        self.previous = self.story
         known, self.source = samples.recognise(story)
         self.story = known if self.source else story
         self.revision += 1
+
+    def change(self, explanation: Explanation) -> dict[str, Any] | None:
+        """Notes the verdict now shown, and gives the edit that led to it with the one before."""
+        if self.shown and self.shown.story != self.story:
+            self.before = self.shown
+        self.shown = Prediction(self.story, explanation.checkpoint, explanation.margin)
+        if not self.before or self.before.checkpoint != explanation.checkpoint:
+            return None
+        edits = story_data.edits(self.before.story, self.story)
+        return {"edits": edits, "margin": self.before.margin} if edits else None
 
     def handle(self, message: object) -> None:
         self.handled += 1
@@ -82,7 +94,7 @@ class Desk:
             case "twin":
                 return samples.twin(self.story) or self.story
         story = links.decode(action.value) if action.value else samples.opening()
-        self.story = story  # a link is no edit, so there is no earlier verdict to compare with
+        self.shown = self.before = None  # a link is no edit
         return story
 
     def _typed(self, action: Action) -> Story:
@@ -90,13 +102,10 @@ class Desk:
         typed = [action.plot] if isinstance(action.plot, str) else action.plot
         if too_long := length_problem([*typed, *action.endings]):
             raise StoryError({"plot": too_long})
-        engine.wait()
-        from demn.language import split_plot
-
         plot: list[str] = []
         for text in filter(str.strip, typed):
             whole = isinstance(action.plot, list) and len(text.strip().splitlines()) == 1
-            plot += [text.strip()] if whole else split_plot(text)
+            plot += [text.strip()] if whole else _split(text)
         first, second = (ending.strip() for ending in action.endings)
         try:
             story = Story(tuple(plot), (first, second))
@@ -126,6 +135,13 @@ class Desk:
                 "Model-written": sorted(samples.titled_examples()),
             },
         }
+
+
+def _split(text: str) -> tuple[str, ...]:
+    engine.wait()
+    from demn.language import split_plot
+
+    return split_plot(text)
 
 
 def _sampling() -> str:

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from demn import settings
+from demn import settings, visitors
 from demn.engine import engine
+from webapp import sessions
 from webapp.views.component import STATIC
 
 engine.start()
@@ -16,4 +17,5 @@ if not settings.booth():
     pages.append(st.Page("screens/evaluate.py", title="Evaluate"))
     pages.append(st.Page("screens/review.py", title="Review"))
 pages.append(st.Page("screens/about.py", title="About"))
-st.navigation(pages, position="top").run()
+with visitors.serving(sessions.visitor_of_this_run()):
+    st.navigation(pages, position="top").run()

@@ -1,14 +1,17 @@
 """Which model answers, on what, and what the others are doing."""
 
+import time
+
 import streamlit as st
 
 from demn.catalogue import BUILT_IN
 from demn.engine import engine
+from webapp.endpoints import RETRY_SECONDS
 
 
-def notes(wanted: str) -> list[str]:
-    """Why the wanted model is not answering, and why a GPU is idle."""
-    name, status = engine.answering(wanted), engine.status(wanted)
+def notes(wanted: str, name: str | None) -> list[str]:
+    """Why `name` answers and not the wanted model, and what is amiss with a GPU."""
+    status = engine.status(wanted)
     found = []
     if name != wanted:
         instead = f"{BUILT_IN[name]} answers" if name else ""
@@ -25,7 +28,20 @@ def notes(wanted: str) -> list[str]:
         for other in engine.offered
         if other != wanted and (reason := engine.status(other).reason)
     ]
-    return found + (engine.model(name).placement.notes if name else [])
+    is_loaded = name and engine.answering(name) == name
+    return found + (engine.model(name).placement.notes if name and is_loaded else [])
+
+
+def retry_soon() -> None:
+    """Runs the page again in a moment."""
+    due = time.monotonic() + RETRY_SECONDS / 2
+
+    @st.fragment(run_every=RETRY_SECONDS)
+    def wait() -> None:
+        if time.monotonic() > due:
+            st.rerun()
+
+    wait()
 
 
 def snapshot() -> list[str]:

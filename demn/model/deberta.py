@@ -102,7 +102,9 @@ class DebertaEncoder(nn.Module):
         projected = _share_out(self.project(self.dropout(mixed)), layouts)
         exposition, climax, option = (
             Segment(_join([s.states for s in segments], 0), _join([s.mask for s in segments], 0))
-            for segments in zip(*(layout.words(states) for layout, states in projected), strict=True)
+            for segments in zip(
+                *(layout.words(states) for layout, states in projected), strict=True
+            )
         )
         return Encoded(exposition, climax, option, _join(gates, NEVER))
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from demn import corpora
+from demn import corpora, visitors
 from demn.corpora import Corpus
 from demn.engine import engine
 from demn.errors import DemnError
@@ -36,7 +36,8 @@ def least_certain(
             recorded = engine.model(checkpoint).checkpoint.margins
             margins = [recorded[row.story.id].margin for row in rows]
     if not margins:
-        for prediction in engine.predict((row.story for row in rows), checkpoint, chunk=32):
-            margins.append(prediction.margin)
-            progress(len(margins))
+        with visitors.patiently():
+            for prediction in engine.predict((row.story for row in rows), checkpoint, chunk=8):
+                margins.append(prediction.margin)
+                progress(len(margins))
     return [rows[n] for n in sorted(range(len(rows)), key=lambda n: abs(margins[n]))[:count]]

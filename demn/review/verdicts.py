@@ -10,8 +10,9 @@ from typing import Any
 
 from sqlalchemy import Row, insert, select
 
+from demn import visitors
 from demn.engine import engine
-from demn.errors import DemnError
+from demn.errors import BusyError, DemnError
 from demn.explanation import Breakdown, Explanation, Prediction
 from demn.review.database import Database, StorageError
 from demn.review.schema import judgments, sets, stories, verdicts
@@ -81,7 +82,7 @@ class Recorder:
         for row in rows:
             try:
                 self._record(row)
-            except StorageError:
+            except (StorageError, BusyError):
                 raise
             except Exception as error:  # its message could quote the story
                 _log.error("The model failed on a review story with %s", type(error).__name__)
@@ -93,9 +94,10 @@ class Recorder:
             self._work.clear()
             retry = any(engine.status(name).pending for name in engine.offered)
             try:
-                while self.record_some():
-                    pass
-            except StorageError:
+                with visitors.patiently():
+                    while self.record_some():
+                        pass
+            except (StorageError, BusyError):
                 retry = True
             self._work.wait(RETRY if retry else None)
 

@@ -3,36 +3,32 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
 
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-
+from demn import visitors
 from demn.engine import engine
-from demn.errors import DemnError
+from demn.errors import DemnError, VisitorLeftError
 from demn.explanation import Prediction
-from demn.progress import chunks
 from demn.summary import summarise
+from demn.visitors import Visitor
 from webapp.evaluating.results import Results
 from webapp.upload import Chosen
 
-CHUNK = 16
+CHUNK = 8
 RETURN_WITHIN = 120  # seconds; as long as Streamlit keeps a disconnected session
 
 _log = logging.getLogger(__name__)
-# All uploads queue here chunk by chunk, so someone on Explore competes with one chunk at most.
-_turns = ThreadPoolExecutor(max_workers=1)
 
 
 class Job:
-    def __init__(self, chosen: Chosen, model: str, is_present: Callable[[], bool]) -> None:
+    def __init__(self, chosen: Chosen, model: str, visitor: Visitor) -> None:
         self.chosen = chosen
         self.model = model
         self.predictions: list[Prediction] = []
         self.results: Results | None = None  # of the stories scored, once it has stopped
         self.problem = ""
-        self._is_present = is_present
+        self._visitor = replace(visitor, patient=True)
         self._cancelled = threading.Event()
         self._thread = threading.Thread()
 
@@ -57,7 +53,8 @@ class Job:
 
     def _run(self) -> None:
         try:
-            self._score()
+            with visitors.serving(self._visitor):
+                self._score()
         except DemnError as error:
             self.problem = str(error)
         except Exception as error:
@@ -70,25 +67,15 @@ class Job:
             self.results = Results(self.chosen.name, checkpoint, report, rows, done)
 
     def _score(self) -> None:
-        stories = (row.story for row in self.chosen.rows[len(self.predictions) :])
-        for some in chunks(stories, CHUNK):
-            if not self._is_wanted():
-                return
-            scoring = engine.predict(some, self.model, chunk=CHUNK)  # lazy, until its turn
-            self.predictions += _turns.submit(list, scoring).result()
+        while self.remaining and self._is_wanted():
+            some = [row.story for row in self.chosen.rows[len(self.predictions) :][:CHUNK]]
+            with suppress(VisitorLeftError):
+                self.predictions += list(engine.predict(some, self.model, chunk=CHUNK))
 
     def _is_wanted(self) -> bool:
         """Idles while the visitor is away, in case only their connection dropped."""
         deadline = time.monotonic() + RETURN_WITHIN
-        while not self._is_present():
+        while not self._visitor.is_present():
             if self._cancelled.wait(0.5) or time.monotonic() > deadline:
                 return False
         return not self._cancelled.is_set()
-
-
-def visitor_presence() -> Callable[[], bool]:
-    """Tells any thread whether the browser of the present run is still connected."""
-    context = get_script_run_ctx()
-    assert context
-    session, server = context.session_id, runtime.get_instance()
-    return lambda: server.is_active_session(session)

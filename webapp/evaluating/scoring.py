@@ -4,8 +4,8 @@ import streamlit as st
 
 from demn.catalogue import BUILT_IN
 from demn.engine import engine
-from webapp import status
-from webapp.evaluating.job import Job, visitor_presence
+from webapp import sessions, status
+from webapp.evaluating.job import Job
 from webapp.evaluating.results import Results
 from webapp.upload import Chosen
 from webapp.views import plain
@@ -36,12 +36,12 @@ def _offer(chosen: Chosen, wanted: str, last: Job | None) -> None:
     if not name and engine.status(wanted).pending:
         plain.notice("The model is loading. Scoring can start in a moment.")
     else:
-        for note in status.notes(wanted):
+        for note in status.notes(wanted, name):
             plain.notice(note)
     if not name:
         return
     same = last is not None and (last.chosen, last.model) == (chosen, name)
-    job = last if last and same else Job(chosen, name, visitor_presence())
+    job = last if last and same else Job(chosen, name, sessions.visitor())
     if job.remaining:
         count = f"{job.remaining:,} {'story' if job.remaining == 1 else 'stories'}"
         label = f"Score {'the other ' * bool(job.predictions)}{count} with {BUILT_IN[name]}"

@@ -132,7 +132,7 @@ def _script(request: Request) -> Response:
 
 
 def _call(action: str, body: type[B], answer: Callable[[B], Any]) -> Route:
-    return Route(f"/ui/review/{action}", post(body, answer), methods=["POST"])
+    return Route(f"/ui/review/{action}", post(body, answer, limited=False), methods=["POST"])
 
 
 def routes() -> list[Route]:

@@ -5,14 +5,17 @@ import streamlit as st
 from demn import settings
 from demn.catalogue import BUILT_IN
 from demn.engine import engine
-from webapp import desk, status
+from webapp import desk, solving, status
 from webapp.views import breakdown, component, story_data
+
+BUSY = "The model is busy. Your story is kept, and will be read as soon as there is room."
 
 state = desk.current()
 drawn = status.snapshot()
-name = engine.answering(state.model)
 # Before anything is drawn, so that a new story never stands beside the old verdict.
-explanation = engine.explain(state.story, name) if name else None
+solution = solving.solve(state.story, state.model)
+explanation = solution.explanation
+name = explanation.checkpoint if explanation else engine.answering(state.model)
 left, right = st.columns([10, 11], gap="small", border=True)
 
 with left:
@@ -25,21 +28,17 @@ with left:
 
 def choose_model() -> None:
     if (chosen := st.session_state.verdict.action) in engine.offered:
-        state.model, state.previous = chosen, None
+        state.model = chosen
 
 
 header: dict[str, object] = {
     "models": {offered: BUILT_IN[offered] for offered in engine.offered},
     "wanted": state.model,
-    "notes": status.notes(state.model),
+    "notes": status.notes(state.model, name) + [BUSY] * solution.busy,
 }
-if name and explanation:
-    header |= {
-        "story": story_data.verdict(explanation),
-        "device": f"{engine.model(name).placement.device.label} · {1000 * explanation.seconds:,.0f} ms",
-    }
-    if state.previous and (edits := story_data.edits(state.previous, state.story)):
-        header["change"] = {"edits": edits, "margin": engine.explain(state.previous, name).margin}
+if explanation:
+    header |= {"story": story_data.verdict(explanation), "device": solution.source}
+    header["change"] = state.change(explanation)
 
 with right:
     component.show("verdict", header, on_action=choose_model)
@@ -55,6 +54,8 @@ with right:
             "each adds, found by scoring the story with and without it."
         )
     status.follow(drawn)
+    if solution.busy:
+        status.retry_soon()
 
 if explanation:
     component.show(

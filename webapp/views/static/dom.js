@@ -72,9 +72,12 @@ export const verdictText = (margin) =>
 
 export const verdictChip = (margin) => h(`span.chip.e${choiceOf(margin) ?? 0}`, verdictText(margin));
 
+// Lets the server's queue take turns among the pages behind one address. It lasts for this page only.
+const VISITOR = Math.random().toString(36).slice(2);
+
 /** Asks our own server. Rejects with a message that is fit to show. */
 export async function ask(route, body) {
-  const request = { method: "POST", body: JSON.stringify(body) };
+  const request = { method: "POST", headers: { "Demn-Visitor": VISITOR }, body: JSON.stringify(body) };
   const [response, answer] = await fetch(new URL(`ui/${route}`, document.baseURI), request)
     .then(async (reply) => [reply, await reply.json()])
     .catch(() => Promise.reject(new Error("The server cannot be reached. Try again.")));

@@ -1,0 +1,1 @@
+"""Measures DEMN's speed beside its baselines. docs/performance.md gives the method."""

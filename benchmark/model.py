@@ -1,0 +1,126 @@
+"""The model against `transformers`, on whatever device the app would use."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from statistics import median
+
+from benchmark import rows, servers
+from demn import corpora
+from demn.catalogue import Checkpoint
+from demn.engine import engine
+from demn.explanation import choice_of
+from demn.model.config import DebertaConfig
+from demn.progress import chunks
+from demn.story import Story
+
+SINGLES = 60
+BASELINE_STORIES = 192  # its rate is steady, and the whole file would take it many minutes
+
+
+@cache
+def _baseline() -> Callable[[Sequence[Story]], object]:
+    """The same backbone, fp32 and eager, on both endings of each story as one batch."""
+    import torch
+    from transformers import AutoModel, PreTrainedTokenizerFast
+
+    from demn import device, hub
+
+    folder, kind = hub.fetch(DebertaConfig()), device.choose().kind
+    network = AutoModel.from_pretrained(folder, dtype=torch.float32, attn_implementation="eager")
+    network = network.eval().to(kind)
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_file=str(folder / "tokenizer.json"), pad_token="[PAD]"
+    )
+
+    @torch.inference_mode()
+    def forward(stories: Sequence[Story]) -> object:
+        pairs = [(" ".join(story.plot), ending) for story in stories for ending in story.endings]
+        batch = tokenizer(pairs, padding=True, return_tensors="pt").to(kind)
+        return network(**batch).last_hidden_state[:, 0].cpu()
+
+    return forward
+
+
+def _seconds(work: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
+
+
+def _on_gpu() -> bool:
+    from demn import device
+
+    return device.choose().kind != "cpu"
+
+
+def one_story() -> Iterator[str]:
+    from demn import explain, language
+
+    model, forward = engine.model("deberta"), _baseline()
+    ways: list[Callable[[Story], object]] = [
+        lambda story: forward([story]),
+        lambda story: model.traces([language.parse(story)]),
+        lambda story: explain.explain(model, story),
+    ]
+    stories = corpora.stories(corpora.TEST)[:SINGLES]
+    times = [[1000 * _seconds(way, story) for way in ways] for story in stories]
+    plain, verdict, whole = map(median, zip(*times, strict=True))
+    where = f"{model.placement.device.label}, {model.placement.precision}"
+    most = 0.33 if _on_gpu() else 0.5
+    yield rows.compared(f"Verdict with its trace ({where})", verdict, plain, "ms", at_most=most)
+    yield rows.compared("Whole explanation", whole, plain, "ms", at_most=1.5)
+
+
+def _score(stories: Sequence[Story], name: str) -> tuple[list[float], float, list[float]]:
+    """Runs `demn predict`: margins, stories a second once started, and memory as it went."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "stories.jsonl")
+        lines = (json.dumps({"plot": story.plot, "endings": story.endings}) for story in stories)
+        file.write_text("\n".join(lines))
+        command = [sys.executable, "-m", "demn", "predict", str(file), "--checkpoint", name]
+        margins, moments, sizes = [], [], []
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            for line in process.stdout or ():
+                margins.append(json.loads(line)["margin"])
+                moments.append(time.perf_counter())
+                if len(margins) % 128 == 1:  # once a chunk, while the process surely lives
+                    sizes.append(servers.megabytes(process.pid))
+    return margins, (len(stories) - 128) / (moments[-1] - moments[127]), sizes
+
+
+def whole_file() -> Iterator[str]:
+    stories, forward = corpora.stories(corpora.TEST), _baseline()
+    forward(stories[:2])
+    plain = sum(_seconds(forward, some) for some in chunks(stories[:BASELINE_STORIES], 16))
+    margins, rate, sizes = _score(stories, "deberta")
+    least = 5 if _on_gpu() else 2
+    yield rows.compared(
+        f"Scoring {len(stories):,} stories",
+        rate,
+        BASELINE_STORIES / plain,
+        "a second",
+        at_least=least,
+    )
+    yield rows.compared("… memory at the end, over that a seventh in", sizes[-1], sizes[1], "MB")
+    recorded = [Checkpoint.open("deberta").margins[story.id].margin for story in stories]
+    pairs = list(zip(margins, recorded, strict=True))
+    same = sum(choice_of(ours) == choice_of(exact) for ours, exact in pairs) / len(pairs)
+    gaps = [abs(ours - exact) for ours, exact in pairs]
+    yield rows.stated("… verdicts equal to fp32's", f"{same:.2%}", "≥ 99.5%", met=same >= 0.995)
+    yield rows.stated(
+        "… gap to fp32's margin, median and most", f"{median(gaps):.3f}, {max(gaps):.2f}"
+    )
+
+
+def long_file(name: str = "bilstm") -> Iterator[str]:
+    stories = corpora.stories(corpora.TEST)
+    _, rate, sizes = _score(stories * 10, name)
+    measure = f"`{name}` memory after {10 * len(stories):,} stories, over that after a tenth"
+    yield rows.compared(measure, sizes[-1], sizes[len(sizes) // 10], "MB", at_most=1.1)
+    yield rows.stated("… its speed", rows.amount(rate, "a second"))

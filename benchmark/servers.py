@@ -1,0 +1,79 @@
+"""The app and its baseline as processes of their own, and what they hold in memory."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import requests
+
+PATIENCE = 120  # seconds
+_ONE_BUTTON = [
+    *("streamlit", "run", str(Path(__file__).with_name("one_button.py"))),
+    *("--server.headless=true", "--server.address=127.0.0.1", "--server.fileWatcherType=none"),
+    "--browser.gatherUsageStats=false",
+]
+
+
+@dataclass
+class Server:
+    url: str
+    pid: int
+    started: float  # by time.perf_counter
+
+    def state(self, name: str = "deberta") -> dict[str, Any]:
+        models = requests.get(f"{self.url}/api/ready", timeout=PATIENCE).json()["models"]
+        return dict(models[name])
+
+    def wait_until_ready(self, name: str = "deberta") -> None:
+        while (state := self.state(name))["state"] != "ready":
+            if state["state"] == "failed":
+                raise SystemExit(state["reason"])
+            time.sleep(0.1)
+
+
+def megabytes(pid: int, field: str = "VmRSS") -> float:
+    """Resident now, or with VmHWM at the peak. Linux only."""
+    [kibibytes] = re.findall(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(kibibytes) * 1024 / 1e6
+
+
+@contextmanager
+def running(*, baseline: bool = False, models: str = "") -> Iterator[Server]:
+    """Yields as soon as the port is open."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = probe.getsockname()
+    port = str(address[1])
+    command = [*_ONE_BUTTON, "--server.port"] if baseline else ["demn", "serve", "--port"]
+    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w+") as log:
+        settings = {"DEMN_MODELS": models, "DATABASE_URL": f"sqlite:///{folder}/review.db"}
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, "-m", *command, port],
+            env=os.environ | settings,
+            stdout=log,
+            stderr=log,
+        )
+        try:
+            while not _is_open(address):
+                if process.poll() is not None:
+                    raise SystemExit(Path(log.name).read_text())
+                time.sleep(0.01)
+            yield Server(f"http://127.0.0.1:{port}", process.pid, started)
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _is_open(address: tuple[str, int]) -> bool:
+    with suppress(OSError), socket.create_connection(address):
+        return True
+    return False
