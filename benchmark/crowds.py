@@ -4,6 +4,7 @@ import asyncio
 import random
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from statistics import median, quantiles
 
@@ -38,7 +39,9 @@ def _crowd(url: str, stories: Sequence[Story], *, by_link: bool = False) -> tupl
         visits = (arrive(story, rng.uniform(0, 10)) for story in stories)
         return await asyncio.gather(*visits, return_exceptions=True)
 
-    waits = [wait for wait in asyncio.run(everyone()) if isinstance(wait, float)]
+    with ThreadPoolExecutor() as pool:  # Playwright may have this thread's event loop
+        outcomes = pool.submit(asyncio.run, everyone()).result()
+    waits = [wait for wait in outcomes if isinstance(wait, float)]
     return waits, len(stories) - len(waits)
 
 

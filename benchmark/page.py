@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import requests
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -95,7 +96,8 @@ def click() -> Iterator[str]:
 
 def start() -> Iterator[str]:
     story = corpora.stories(corpora.TEST)[0]
-    body = {"plot": story.plot, "endings": story.endings, "checkpoint": "deberta", "explain": True}
+    body: dict[str, Any] = {"plot": story.plot, "endings": story.endings}
+    body |= {"checkpoint": "deberta", "explain": True}
     ports, solved, fresh, plain = [], [], [], []
     with chromium() as browser:
         for _ in range(STARTS):

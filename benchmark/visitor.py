@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
@@ -23,7 +24,7 @@ async def visit(url: str, story: Story, *, by_link: bool = False) -> float:
     address = url.replace("http", "ws", 1) + "/_stcore/stream"
     protocols = [Subprotocol("streamlit")]
     async with connect(address, subprotocols=protocols, max_size=None, open_timeout=60) as socket:
-        editor, _ = (await _run(socket, BackMsg(rerun_script={})))["editor"]
+        editor, fragment, _ = (await _run(socket, BackMsg(rerun_script=ClientState())))["editor"]
         action: dict[str, object] = {
             "type": "predict",
             "plot": story.plot,
@@ -31,19 +32,20 @@ async def visit(url: str, story: Story, *, by_link: bool = False) -> float:
         }
         if by_link:
             action = {"type": "link", "value": links.encode(story)}
-        message = BackMsg()
+        message = BackMsg(rerun_script=ClientState(fragment_id=fragment))
+        message.rerun_script.widget_states.widgets.add(id=editor, json_value="{}")
         message.rerun_script.widget_states.widgets.add(
             id=f"$$STREAMLIT_INTERNAL_KEY_{editor}__events",
             json_trigger_value=json.dumps([{"event": "action", "value": action}]),
         )
-        _, shown = (await _run(socket, message)).get("workbench", ("", {"story": {}}))
-        if shown["story"].get("options") != list(story.endings):
-            raise NoVerdictError
+        *_, data = (await _run(socket, message))["editor"]
+        if data["forward"].get("story", {}).get("options") != [e.strip() for e in story.endings]:
+            raise NoVerdictError(data["problems"] or data["forward"]["verdict"])
         return time.perf_counter() - started
 
 
-async def _run(socket: ClientConnection, request: BackMsg) -> dict[str, tuple[str, Any]]:
-    """The id and the data of each block that one run of the page draws."""
+async def _run(socket: ClientConnection, request: BackMsg) -> dict[str, tuple[str, str, Any]]:
+    """The id, the fragment and the data of each block that one run of the page draws."""
     await socket.send(request.SerializeToString())
     blocks = {}
     while not (message := ForwardMsg.FromString(await socket.recv(False))).HasField(
@@ -51,5 +53,5 @@ async def _run(socket: ClientConnection, request: BackMsg) -> dict[str, tuple[st
     ):
         if (component := message.delta.new_element.bidi_component).id:
             data = json.loads(component.json or component.mixed.json)
-            blocks[data["block"]] = component.id, data
+            blocks[data["block"]] = component.id, message.delta.fragment_id, data
     return blocks

@@ -60,7 +60,8 @@ def save(
     scores: dict[str, Any],
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / catalogue.MARGINS).unlink(missing_ok=True)  # those of the weights being replaced
+    for file in catalogue.MARGINS, catalogue.OPENING:  # those of the weights being replaced
+        (folder / file).unlink(missing_ok=True)
     weights = {name: value.cpu().half() for name, value in network.state_dict().items()}
     save_file(weights, folder / catalogue.WEIGHTS)
     hashes = "".join(f"{plot}\n" for plot in sorted(set(trained_on)))

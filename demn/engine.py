@@ -61,10 +61,17 @@ class Engine:
             )
         return [name for name in catalogue.BUILT_IN if name in names]
 
-    def start(self) -> None:
-        """In the background, loads the models, the small one first, and fetches the test set."""
-        self._begin("models", self._load_offered)
-        self._begin("corpus", self._fetch_corpus)
+    def start(self, first: Callable[[], None] = lambda: None) -> None:
+        """Once, in the background: runs `first`, then fetches the test set and loads the models."""
+
+        def work() -> None:
+            try:
+                first()
+            finally:
+                self._begin("corpus", self._fetch_corpus)
+                self._load_offered()
+
+        self._begin("models", work)
 
     def wait(self) -> None:
         """Blocks until the first model has loaded or failed."""
@@ -151,7 +158,7 @@ class Engine:
         return model
 
     def _load_offered(self) -> None:
-        for name in reversed(self.offered):
+        for name in reversed(self.offered):  # the small one first
             self._attempt(name, lambda name: self.model(name, quiet=True))
             self._first_attempt.set()
         gc.freeze()  # later collections then skip the libraries' million objects
@@ -164,17 +171,18 @@ class Engine:
         self._statuses[name] = Status("ready")
 
     def _fetch_corpus(self) -> None:
+        self.corpus = Status("downloading")
         try:
-            self.corpus = Status("downloading")
+            corpora.VALIDATION.fetch()  # it holds the lecture's story
+            corpora.stories(corpora.VALIDATION)
+        except DemnError as error:
+            _log.warning("%s", error)
+        try:
             corpora.TEST.fetch()
             corpora.stories(corpora.TEST)
             self.corpus = Status("ready")
         except Exception as error:
             self.corpus = _failure(error, "The test set could not be read")
-        try:
-            corpora.VALIDATION.fetch()  # it holds the lecture's story
-        except DemnError as error:
-            _log.warning("%s", error)
 
 
 def _failure(error: Exception, what: str) -> Status:

@@ -3,11 +3,11 @@
 import math
 import time
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import torch
 
-from demn import checkpoint, device, language, samples, settings
+from demn import checkpoint, cores, device, language, samples, settings
 from demn.catalogue import Checkpoint
 from demn.model import packed
 from demn.model.config import Switches
@@ -37,6 +37,8 @@ class Placement:
         self.precision = _NAMES[dtype]
         # Whether a story's margin is the same in any batch.
         self.steady = self.device.kind == "cpu"
+        is_slow = self.device.kind == "cpu" and isinstance(self.network.encoder, DebertaEncoder)
+        self.ways = cores.COUNT if is_slow else 1  # the cores that share a batch
 
     @property
     def notes(self) -> list[str]:
@@ -46,20 +48,23 @@ class Placement:
         shortage = f"The GPU ran out of memory, so recent stories were read {remedy}."
         return [note for note in (self.device.note, shortage * recent) if note]
 
-    @torch.inference_mode()
     def run(self, readings: Sequence[Reading], switches: Switches | None) -> list[Trace]:
-        """One trace, or several in the readings' order if the GPU cannot hold them at once."""
+        """A trace for each reading."""
+        return cores.share_out(partial(self._run, switches=switches), readings, self.ways)
+
+    @torch.inference_mode()
+    def _run(self, readings: Sequence[Reading], switches: Switches | None) -> list[Trace]:
         try:
-            return [self.network(readings, switches)]
+            return self.network(readings, switches).rows()
         except RuntimeError as error:
             if self.device.kind == "cpu" or not _out_of_memory(error):
                 raise
         # Outside the handler, whose traceback would keep the failed pass's tensors alive.
         if half := len(readings) // 2:
             self._shortage = ("in smaller batches", time.monotonic())
-            return self.run(readings[:half], switches) + self.run(readings[half:], switches)
+            return self._run(readings[:half], switches) + self._run(readings[half:], switches)
         self._shortage = ("on the CPU", time.monotonic())
-        return [self._spare(readings, switches)]
+        return self._spare(readings, switches).rows()
 
     @cached_property
     def _spare(self) -> Demn:

@@ -1,7 +1,6 @@
 """Passages → margins and traces, from a bare network or from a resident checkpoint."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields
 from typing import cast
 
 import torch
@@ -19,9 +18,9 @@ from demn.queue import Queue
 BATCH_WORDS = 1200
 TIE = 1e-4  # closer scores than this differ by rounding alone
 CLOSE_CALL = 0.1  # far more than a batch can move a margin on a GPU
-# Words in a batch of people's stories, and of a file's. On a CPU, DeBERTa gains nothing from
-# more than one explanation, and a file's batch is the time that a person may have to wait.
-_SLOW_BATCHES, _QUICK_BATCHES, _GPU_BATCHES = (400, 240), (2400, 1200), (8000, 8000)
+# Words in a batch of people's stories, and of a file's, for each core. On a CPU, DeBERTa gains
+# little from more than one explanation, and a file's batch is what a person may have to wait for.
+_SLOW_BATCHES, _QUICK_BATCHES, _GPU_BATCHES = (240, 80), (2400, 1200), (8000, 8000)
 
 
 class Predictor:
@@ -60,7 +59,7 @@ class Predictor:
         kind = self.network.w_a.weight.device.type
         with torch.inference_mode(), torch.autocast(kind, torch.bfloat16, self.bfloat16):
             return [
-                row for some in _batches(readings) for row in _rows(self.network(some, switches))
+                row for some in _batches(readings) for row in self.network(some, switches).rows()
             ]
 
 
@@ -72,11 +71,10 @@ class Model(Predictor):
         self.checkpoint = source
         self.placement = Placement(source, exact=exact)
         super().__init__(self.placement.network, source.config.temperature)
-        on_cpu = (
-            _SLOW_BATCHES if source.config.network.encoder.kind == "deberta" else _QUICK_BATCHES
-        )
-        batches = on_cpu if self.placement.device.kind == "cpu" else _GPU_BATCHES
-        self.queue = Queue(self._work, _size, *batches)
+        ways, on_gpu = self.placement.ways, self.placement.device.kind != "cpu"
+        is_slow = source.config.network.encoder.kind == "deberta"
+        batch, file_batch = _GPU_BATCHES if on_gpu else _SLOW_BATCHES if is_slow else _QUICK_BATCHES
+        self.queue = Queue(self.placement.run, _size, ways * batch, ways * file_batch, step=ways)
 
     def traces(
         self, passages: Iterable[Passage], switches: Switches | None = None
@@ -96,9 +94,6 @@ class Model(Predictor):
     def _read(self, readings: list[Reading], switches: Switches | None) -> list[Trace]:
         return self.queue.run(readings, switches)
 
-    def _work(self, readings: list[Reading], switches: Switches | None) -> list[Trace]:
-        return [row for trace in self.placement.run(readings, switches) for row in _rows(trace)]
-
 
 def _size(reading: Reading) -> int:
     return 4 + sum(map(len, (*reading.exposition, reading.climax, reading.option)))
@@ -114,8 +109,3 @@ def _batches(shortest_first: Sequence[Reading]) -> Iterator[list[Reading]]:
         batch.append(reading)
     if batch:
         yield batch
-
-
-def _rows(trace: Trace) -> list[Trace]:
-    columns = [getattr(trace, field.name).float().cpu() for field in fields(trace)]
-    return [Trace(*row) for row in zip(*columns, strict=True)]

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from demn import visitors
 from demn.errors import BusyError, VisitorLeftError
+from demn.progress import chunks
 from demn.visitors import Visitor
 
 Item = TypeVar("Item")
@@ -33,7 +34,8 @@ class _Request:
 
 class Queue(Generic[Item, Result]):
     """Runs `work(items, setting)` on batches whose items' `size` adds up to `batch` at most.
-    A file's batches stop at `file_batch`, because a person who arrives must wait for one."""
+    A file's batches stop at `file_batch`, because a person who arrives must wait for one.
+    A request is cut only at multiples of `step` items, so that each core gets as many."""
 
     def __init__(
         self,
@@ -41,8 +43,9 @@ class Queue(Generic[Item, Result]):
         size: Callable[[Item], int] = lambda _: 1,
         batch: int = 1,
         file_batch: int = 1,
+        step: int = 1,
     ) -> None:
-        self._work, self._size = work, size
+        self._work, self._size, self._step = work, size, step
         self.batch, self.file_batch = batch, file_batch
         self.answered = 0  # requests
         self._waiting: list[_Request] = []
@@ -162,11 +165,11 @@ class Queue(Generic[Item, Result]):
         return sum(map(self._size, request.items[len(request.results) :])) <= room
 
     def _part(self, request: _Request, room: int) -> list[Item]:
-        """The request's next items: as many as fit, and at least one."""
+        """The request's next items: as many as fit, and at least one step."""
         part: list[Item] = []
-        for item in request.items[len(request.results) :]:
-            room -= self._size(item)
+        for some in chunks(request.items[len(request.results) :], self._step):
+            room -= sum(map(self._size, some))
             if part and room < 0:
                 break
-            part.append(item)
+            part += some
         return part

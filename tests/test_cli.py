@@ -8,6 +8,7 @@ import pytest
 from demn import contrast, corpora, hub, metrics, report, samples, settings
 from demn.catalogue import BUILT_IN, Checkpoint
 from demn.engine import Engine, engine
+from demn.explain import predict
 from tests.support import ROOT, STORY, write_stories
 
 SMALL = ("--checkpoint", "bilstm")
@@ -57,6 +58,22 @@ def test_evaluate_counts_stories_and_pairs(demn, tmp_path):
     assert result["exposition_pairs"]["n"] == sum(pair.exposition_only for pair in pairs)
     assert result["endings_alone"]["value"] == 0.5  # the same endings, opposite answers
     assert f"Accuracy: {right.mean():.1%}" in demn("evaluate", file, *SMALL)[1]
+
+
+def test_several_checkpoints_are_an_ensemble(demn, tiny_gated):
+    both = (*SMALL, "--checkpoint", tiny_gated.checkpoint.folder)
+    first, second, lines = (
+        list(map(json.loads, demn("predict", EXAMPLES, *options)[1].splitlines()))
+        for options in (both[:2], both[2:], both)
+    )
+    means = [(a["margin"] + b["margin"]) / 2 for a, b in zip(first, second, strict=True)]
+    assert [line["margin"] for line in lines] == pytest.approx(means, abs=1e-4)
+    right = metrics.towards(means, [story.answer for story in samples.examples()]) > 0
+    result = json.loads(demn("evaluate", EXAMPLES, "--json", *both)[1])
+    assert result["checkpoint"] == f"bilstm+{tiny_gated.checkpoint.name}"
+    assert result["accuracy"] == right.mean()
+    one_line_error(demn("predict", EXAMPLES, "--explain", *both), "one checkpoint")
+    one_line_error(demn("evaluate", EXAMPLES, "--probe", *both), "one checkpoint")
 
 
 def test_an_unlabelled_file_has_no_accuracy(demn, tmp_path):
@@ -118,9 +135,10 @@ def test_bilstm_scores_what_its_file_says(demn):
 
 @pytest.mark.corpus
 @pytest.mark.parametrize("name", ["bilstm", pytest.param("deberta", marks=pytest.mark.backbone)])
-def test_recorded_figures_belong_to_the_shipped_weights(name):
+def test_recorded_figures_belong_to_the_shipped_weights(request, name):
     checkpoint, test = Checkpoint.open(name), corpora.stories(corpora.TEST)
-    for live in engine.predict([*test[::100], samples.opening()], name):
+    model = request.getfixturevalue("exact_deberta" if name == "deberta" else name)
+    for live in predict([model], [*test[::100], samples.opening()]):
         assert live.margin == pytest.approx(checkpoint.margins[live.story.id].margin, abs=0.01)
     favour = metrics.towards(
         [checkpoint.margins[s.id].margin for s in test], [s.answer for s in test]

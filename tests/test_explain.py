@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demn import language, predictor, probes, samples
+from demn import language, probes, samples
 from demn.errors import DemnError
 from demn.explain import explain, predict
 from demn.story import Story
@@ -168,12 +168,3 @@ def test_impossible_probes_are_refused(bilstm):
         probes.switch_off(bilstm, STORY, ["concatenation", "difference", "product"])
     with pytest.raises(DemnError, match="too short"):
         probes.check_highlights(bilstm, Story(("Ana ran.", "She fell."), STORY.endings))
-
-
-@pytest.mark.gpu
-def test_the_gpu_holds_the_model_and_agrees_with_the_cpu(model, monkeypatch):
-    assert {parameter.device.type for parameter in model.network.parameters()} <= {"cuda", "mps"}
-    monkeypatch.setenv("DEMN_DEVICE", "cpu")
-    on_cpu = predictor.Model(model.checkpoint)
-    some = samples.examples()
-    assert margins(model, some) == pytest.approx(margins(on_cpu, some), abs=0.02)

@@ -1,51 +1,16 @@
 """The recipe in docs/remote-annotators.md, run on loopback with a self-signed certificate."""
 
-import re
 import shutil
 import subprocess
-from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
+from tests.guides import block, proxy, site
 from tests.pages import press
 from tests.reviewing import answer, enter, expect_story, on_screen, program, story_rows, upload
-from tests.support import PATIENCE, ROOT, free_port, serving
+from tests.support import PATIENCE, free_port, serving
 
-GUIDE = (ROOT / "docs" / "remote-annotators.md").read_text(encoding="utf-8")
 TOKEN = "0123 & #456789abcdef-é"
-
-
-def from_guide(language, changes):
-    [text] = re.findall(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL)
-    for old, new in changes.items():
-        assert old in text
-        text = text.replace(old, str(new))
-    return text
-
-
-@contextmanager
-def proxy(folder, port, app_port):
-    nginx = program("nginx", "/usr/sbin")
-    certify = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout privkey.pem"
-    command = [program("openssl"), *certify.split(), "-out", "fullchain.pem"]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    changes = {
-        "443": f"127.0.0.1:{port}",
-        ":8501": f":{app_port}",
-        "/etc/letsencrypt/live/review.example.org": folder,
-    }
-    kinds = "client_body", "proxy", "fastcgi", "uwsgi", "scgi"
-    spools = " ".join(f"{kind}_temp_path {kind};" for kind in kinds)
-    (folder / "nginx.conf").write_text(
-        "daemon off; master_process off; pid nginx.pid; events {} "
-        f"http {{ access_log access.log; {spools}\n{from_guide('nginx', changes)} }}"
-    )
-    process = subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "error.log"])
-    try:
-        yield
-    finally:
-        process.kill()
-        process.wait()
 
 
 def test_annotators_work_over_https_and_resume_from_a_restored_backup(browser, tmp_path):
@@ -55,10 +20,11 @@ def test_annotators_work_over_https_and_resume_from_a_restored_backup(browser, t
     for folder in live, backups:
         folder.mkdir()
     changes = {"https://review.example.org": public, "/var/lib/demn": live}
-    lines = from_guide("ini", changes | {"replace-this-token": TOKEN}).splitlines()
+    lines = block("remote-annotators", "ini", changes | {"replace-this-token": TOKEN}).splitlines()
     settings = dict(line.split("=", 1) for line in lines)
 
-    with proxy(tmp_path, port, app_port), browser.new_context(ignore_https_errors=True) as context:
+    sites = site(tmp_path, port, {":8501": f":{app_port}"})
+    with proxy(tmp_path, sites), browser.new_context(ignore_https_errors=True) as context:
         context.set_default_timeout(500 * PATIENCE)
         page = context.new_page()
         with serving(tmp_path, port=app_port, **settings) as server:
@@ -75,7 +41,9 @@ def test_annotators_work_over_https_and_resume_from_a_restored_backup(browser, t
                 answer(page, story, 1)
             expect_story(page, stories[3])
             seen = on_screen(page)
-            backup = from_guide("sh", {"/var/lib/demn": live, "/var/backups/demn": backups})
+            backup = block(
+                "remote-annotators", "sh", {"/var/lib/demn": live, "/var/backups/demn": backups}
+            )
             subprocess.run(["sh", "-c", backup], check=True)
             assert page.request.get(f"{public}/_stcore/metrics").status == 404
         answer(page, stories[3], 1)

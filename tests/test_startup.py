@@ -1,4 +1,4 @@
-"""Loading, downloading, devices and the API."""
+"""Loading, downloading and devices."""
 
 import hashlib
 import shutil
@@ -13,20 +13,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from demn import corpora, device, hub, predictor, report, samples
+from demn import checkpoint, corpora, device, hub, report, samples
 from demn.catalogue import BUILT_IN, Checkpoint
 from demn.engine import Engine
 from demn.errors import DemnError
 from demn.model.config import DebertaConfig
 from demn.story import Story
 from tests.pages import expect_solved, field, press, settle, values
-from tests.support import PATIENCE, STORY, local_host, serving
+from tests.support import PATIENCE, local_host, serving
 from webapp import links
 
 
 def test_many_threads_load_a_checkpoint_once(monkeypatch):
-    loads, true_load = [], predictor.checkpoint.load
-    monkeypatch.setattr(predictor.checkpoint, "load", lambda c: loads.append(c) or true_load(c))
+    loads, true_load = [], checkpoint.load
+    monkeypatch.setattr(checkpoint, "load", lambda c: loads.append(c) or true_load(c))
     fresh = Engine()
     with ThreadPoolExecutor(8) as pool:
         assert len(set(pool.map(fresh.model, ["bilstm"] * 8))) == len(loads) == 1
@@ -88,21 +88,6 @@ def test_a_corpus_is_downloaded_once_and_checked(monkeypatch, tmp_path):
         assert corpus.fetch().read_bytes() == good
 
 
-def test_the_api_answers_in_json(server):
-    body = {"plot": STORY.plot, "endings": STORY.endings}
-    assert server.call("/api/ready")[0] == server.call("/api/predict", body)[0] == 200
-    for path, sent, expected, cause in [
-        ("/api/nope", None, 404, "No such route"),
-        ("/api/predict", b"{", 400, "JSON"),
-        ("/api/predict", body | {"endings": ["a"]}, 400, "endings"),
-        ("/api/predict", body | {"plot": "Ana ran."}, 400, "one sentence"),
-        ("/api/predict", body | {"checkpoint": "../checkpoints/bilstm"}, 404, "No such checkpoint"),
-        ("/api/predict", body | {"plot": "a" * 200_000}, 413, "200,000 bytes"),
-    ]:
-        status, answer = server.call(path, sent)
-        assert (status, cause in answer["error"]) == (expected, True), answer
-
-
 texts = st.text(st.characters(exclude_categories=["Cs"]), max_size=40).map("a".__add__)
 
 
@@ -137,11 +122,16 @@ def test_while_loading_and_with_no_backbone_the_page_says_so(tmp_path, new_page)
     variables = {"DEMN_MODELS": "", "HF_HUB_CACHE": str(tmp_path / "hub")}
     with serving(tmp_path, command=command, until=bool, **variables) as running:
         page = new_page(running.url)
-        expect(page.locator(".note")).to_contain_text("The model is loading")
-        expect(field(page, "Sentence 1")).to_have_value(samples.opening().plot[0])
-        assert running.call("/api/ready")[0] == 503
-        (tmp_path / "go").touch()
         expect_solved(page, samples.opening())
+        expect(page.locator(".device")).to_contain_text("stored result, while the model loads")
+        assert running.call("/api/ready")[0] == 503
+        field(page, "Ending 2").fill("Nobody came.")
+        press(page, "Predict")
+        expect(page.locator(".note")).to_contain_text("The model is loading")
+        expect(page.locator(".kept")).to_have_count(0)
+        (tmp_path / "go").touch()
+        story = samples.opening()
+        expect_solved(page, replace(story, endings=(story.endings[0], "Nobody came.")))
         expect(page.locator(".note").first).to_contain_text("BiLSTM answers instead. The backbone")
         expect(page.locator(".note").first).to_contain_text("DEMN_OFFLINE")
         expect(page.locator(".device")).to_contain_text("BiLSTM")

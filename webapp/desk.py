@@ -131,7 +131,7 @@ class Desk:
             "source": f"{_SOURCES[self.source]} {_sampling()}",
             "hasTwin": self.source == "pairs",
             "examples": {
-                "From the papers": list(samples.from_papers()),
+                "From the papers": [] if engine.corpus.pending else list(samples.from_papers()),
                 "Model-written": sorted(samples.titled_examples()),
             },
         }

@@ -22,7 +22,7 @@ class Span(NamedTuple):
     """Texts of one padded length, which take up consecutive rows of a layer's input."""
 
     used: slice  # the rows of the position table that so long a text needs
-    index: Tensor  # query × key: each pair's row among those
+    offsets: Tensor  # query × key: each pair's row among those
     bias: Tensor  # batch × query × key: added to every head's attention scores
 
 
@@ -119,13 +119,13 @@ class Layer(nn.Module):
         return self.out_norm(x + self.narrow(self.widen(x)))
 
     def _attend(self, qkv: Tensor, span: Span) -> Tensor:
-        used, index, bias = span
+        used, offsets, bias = span
         q, k, v = qkv.view(*bias.shape[:2], 3, self.heads, -1).permute(2, 3, 0, 1, 4).contiguous()
         position_query, position_key = self.positions[:, :, :, used].to(q.dtype)
         shape = (*q.shape[:-1], -1)  # heads × batch × pieces × …
-        to_position = (q.flatten(1, 2) @ position_key).view(shape).gather(-1, index.expand(shape))
+        to_position = (q.flatten(1, 2) @ position_key).view(shape).gather(-1, offsets.expand(shape))
         from_position = (
-            (k.flatten(1, 2) @ position_query).view(shape).gather(-1, index.T.expand(shape))
+            (k.flatten(1, 2) @ position_query).view(shape).gather(-1, offsets.T.expand(shape))
         )
         scores = (q @ k.mT).float() + to_position + from_position.mT
         attention = bias.add(scores, alpha=(3 * q.shape[-1]) ** -0.5).softmax(-1)

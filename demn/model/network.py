@@ -1,7 +1,7 @@
 """DEMN (Liu, Zhang, Jiang and Yu, PACLIC 2018). Numbers in comments are the paper's equations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import torch
 from torch import Tensor, nn
@@ -40,6 +40,11 @@ class Trace:
     def highlights(self) -> Tensor:
         """turns × |o|: the root mean square of mᵗ, which lies between 0 and 1."""
         return self.memory.float().norm(dim=-1) / self.memory.shape[-1] ** 0.5
+
+    def rows(self) -> list["Trace"]:
+        """On the CPU, and without the batch axis. Padding stays."""
+        columns = [getattr(self, field.name).float().cpu() for field in fields(self)]
+        return [Trace(*row) for row in zip(*columns, strict=True)]
 
 
 class Demn(nn.Module):

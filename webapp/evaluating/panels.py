@@ -144,7 +144,8 @@ def _columns(*, labelled: bool) -> dict[str, Any]:
 def _explore(story: Story, model: str) -> None:
     state = desk.current()
     state.show(story)
-    state.model, state.previous, state.problems, state.split = model, None, {}, False
+    state.model, state.problems, state.split = model, {}, False
+    state.shown = state.before = None  # another row is no edit
     st.switch_page("screens/explore.py")
 
 

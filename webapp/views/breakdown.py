@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 import altair as alt
+import pyarrow
 
 from demn.explanation import Breakdown
 
@@ -35,7 +36,7 @@ def chart(parts: Breakdown) -> dict[str, Any]:
         }
         for place, (row, start, end, colour) in enumerate(bars)
     ]
-    return _spec(reach) | {"data": {"values": rows}}
+    return _spec(reach) | {"data": {"values": pyarrow.Table.from_pylist(rows)}}
 
 
 def _label(value: float) -> str:
@@ -85,6 +86,6 @@ def _spec(reach: int) -> dict[str, Any]:
     spec = (
         alt.layer(*layers, data=alt.Data(values=[]))
         .properties(height=196, background="transparent")
-        .to_dict()
+        .to_dict(validate=False)
     )
     return {key: value for key, value in spec.items() if key not in {"datasets", "config"}}

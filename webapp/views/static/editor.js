@@ -9,6 +9,7 @@ const KINDS = {
   exposition: "The exposition decides",
   pair: "Contrast pairs",
 };
+const SLOW_MS = 400;
 const BOOTH_IDLE_MS = 90_000;
 
 /** Returns the function that takes each new state from the server. */
@@ -18,10 +19,20 @@ export function editorBlock(root, send, signal, { booth }) {
   const [messages, source] = [h("div", { role: "alert" }), h("p.small.source")];
   let data = null; // the server's last word
   let waitingFor = null; // the action that it has yet to answer
+  let dimming;
+
+  /** Dims the old verdict only if the new one is slow, since fading it costs more than most waits. */
+  function wait(action) {
+    const { classList } = document.documentElement;
+    waitingFor = action;
+    clearTimeout(dimming);
+    classList.toggle("demn-waiting", Boolean(action));
+    if (action) dimming = setTimeout(() => classList.add("demn-slow"), SLOW_MS);
+    else classList.remove("demn-slow");
+  }
 
   function act(action) {
-    waitingFor = action;
-    document.documentElement.classList.add("demn-waiting");
+    wait(action);
     send(action);
   }
 
@@ -103,7 +114,7 @@ export function editorBlock(root, send, signal, { booth }) {
     h("div.buttons.actions", button("Write your own", writeOwn), twin, button("Predict", predict, { class: "primary" })),
     source);
   addEventListener("popstate", followAddress, { signal });
-  signal.addEventListener("abort", () => document.documentElement.classList.remove("demn-waiting"));
+  signal.addEventListener("abort", () => wait(null));
 
   if (booth) {
     let timer;
@@ -125,10 +136,7 @@ export function editorBlock(root, send, signal, { booth }) {
     const answered = !isNew && last.handled !== data.handled;
     const action = answered ? waitingFor?.type : null;
     const lost = isNew && waitingFor;
-    if (answered || isNew) {
-      waitingFor = null;
-      document.documentElement.classList.remove("demn-waiting");
-    }
+    if (answered || isNew) wait(null);
 
     if (JSON.stringify(last?.examples) !== JSON.stringify(data.examples)) {
       fill(examples, h("option", { value: "", hidden: true }, "Examples"),

@@ -35,13 +35,13 @@ function workbenchBlock(root, { story, others, publicUrl, booth }, signal) {
     const [tab, ...rest] = next.split(".");
     view = Object.hasOwn(TABS, tab) ? next : "";
     for (const each of tabs.children) each.ariaExpanded = String(each.dataset.tab === tab);
-    const draw = {
+    const views = {
       inside: () => insideTab(story, rest, (parts) => note(["inside", ...parts].join("."))),
       challenge: () => challengeTab(story, others),
       share: () => shareTab(root, story, publicUrl, shared),
       present: () => presentTab(root, story, booth),
     };
-    fill(body, view && draw[tab]());
+    fill(body, view && views[tab]());
     if (/^(inside|challenge)/.test(view)) shared = view;
   }
 
@@ -62,6 +62,9 @@ function workbenchBlock(root, { story, others, publicUrl, booth }, signal) {
 }
 
 const mounted = new WeakMap();
+// Explore's blocks get all their data with the editor's, so that they change in one frame.
+const followers = new Set();
+let forwarded = {};
 
 /** Streamlit calls this on every change of data or theme. */
 export function mount({ parentElement, data, setTriggerValue }) {
@@ -71,10 +74,19 @@ export function mount({ parentElement, data, setTriggerValue }) {
     mounted.set(parentElement, { root, life: new AbortController() });
   }
   const state = mounted.get(parentElement);
-  const { root } = state;
   state.send = (action) => setTriggerValue("action", action);
-  const send = (action) => state.send(action);
+  if (data.follows) followers.add(Object.assign(state, { block: data.block }));
+  else draw(state, data);
+  forwarded = data.forward ?? forwarded;
+  for (const follower of followers) {
+    const { block } = follower;
+    if (forwarded[block]) draw(follower, { block, story: forwarded.story, ...forwarded[block] });
+  }
+}
 
+function draw(state, { forward, ...data }) {
+  const { root } = state;
+  const send = (action) => state.send(action);
   const fingerprint = JSON.stringify(data);
   if (fingerprint === state.fingerprint) return;
   state.fingerprint = fingerprint;
@@ -92,6 +104,7 @@ export function mount({ parentElement, data, setTriggerValue }) {
 }
 
 export function unmount({ parentElement }) {
+  followers.delete(mounted.get(parentElement));
   mounted.get(parentElement)?.life.abort();
   mounted.get(parentElement)?.root.remove();
   mounted.delete(parentElement);
