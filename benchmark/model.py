@@ -27,10 +27,11 @@ BASELINE_STORIES = 192  # its rate is steady, and the whole file would take it m
 def _baseline() -> Callable[[Sequence[Story]], object]:
     """The same backbone, fp32 and eager, on both endings of each story as one batch."""
     import torch
-    from transformers import AutoModel, PreTrainedTokenizerFast
+    from transformers import AutoModel, PreTrainedTokenizerFast, logging
 
     from demn import device, hub
 
+    logging.set_verbosity_error()  # it would list the classifier's unused weights
     folder, kind = hub.fetch(DebertaConfig()), device.choose().kind
     network = AutoModel.from_pretrained(folder, dtype=torch.float32, attn_implementation="eager")
     network = network.eval().to(kind)

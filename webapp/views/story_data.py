@@ -47,7 +47,7 @@ def highlights(explanation: Explanation) -> dict[str, Any]:
     numbers = iter(range(len(explanation.words)))
     return verdict(explanation) | {
         "sentences": [
-            [{"n": next(numbers), **asdict(word)} for word in sentence]
+            [{"n": next(numbers), **vars(word)} for word in sentence]
             for sentence in explanation.sentences
         ],
         "views": explanation.views,

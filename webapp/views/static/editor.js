@@ -96,6 +96,12 @@ export function editorBlock(root, send, signal, { booth }) {
     fields.querySelector("textarea").focus();
   }
 
+  /** On a narrow screen the verdict lies under the story. */
+  function revealVerdict() {
+    const verdict = document.querySelector(".st-key-verdict");
+    if (verdict?.getBoundingClientRect().top > root.getBoundingClientRect().bottom) verdict.scrollIntoView({ block: "start" });
+  }
+
   const isShown = ({ s, m }) => (s ? s === data.code && m === data.model : data.isOpening);
 
   function followAddress() {
@@ -146,7 +152,9 @@ export function editorBlock(root, send, signal, { booth }) {
     if (!last || (!isNew && last.revision !== data.revision)) {
       const resumes = (!last || (action === "link" && !booth)) && draft.get()?.base === data.code;
       if (last && !resumes) draft.set({});
-      draw(resumes ? draft.get() : data);
+      const { plot, endings } = resumes ? draft.get() : data;
+      // Fields that are right already stay, and so does the cursor.
+      if (JSON.stringify({ plot, endings }) !== JSON.stringify(typed())) draw({ plot, endings });
       if (action !== "example") examples.value = "";
     }
     if (answered || last?.source !== data.source) {
@@ -165,9 +173,6 @@ export function editorBlock(root, send, signal, { booth }) {
       if (booth) writeAddress({ s: null, m: null, v: null });
       else writeAddress({ s: data.code, m: data.model }, { push: !isNew && action !== "link" });
     }
-    if (action === "predict" && !failed) {
-      const verdict = document.querySelector(".st-key-verdict");
-      if (verdict?.getBoundingClientRect().top > root.getBoundingClientRect().bottom) verdict.scrollIntoView({ block: "start" });
-    }
+    if (action === "predict" && !failed) requestAnimationFrame(revealVerdict);
   };
 }
