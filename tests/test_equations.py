@@ -6,9 +6,13 @@ import torch
 from scipy.special import expit, softmax
 
 from demn import checkpoint
-from demn.model.config import BiLstmConfig, NetworkConfig, Switches
+from demn.experiments.paper import SETTINGS, TRAINED
+from demn.model import layers
+from demn.model.config import BiLstmConfig, NetworkConfig
 from demn.model.lexicon import Lexicon
 from demn.passage import Reading, Token, Word
+from demn.training.recipes import RECIPES
+from tests.teaching import write_triples
 
 WORDS = ["ana", "ran", "fell", "cried", "won", "."]
 COUNTS = [5, 40, 0, 7, 90, 1000]
@@ -113,33 +117,111 @@ def test_the_network_computes_the_papers_equations(network, batch):
     np.testing.assert_allclose(trace.highlights[0, :, :2], sizes, atol=1e-4)
 
 
-def score(network, reading=READING, **switches):
+@pytest.fixture
+def variant(network, monkeypatch, tmp_path):
+    """Builds a setting of the experiments as its runs do, and gives it `network`'s weights."""
+    monkeypatch.setenv("DEMN_DATA_DIR", str(tmp_path))
+    write_triples(tmp_path, [("Antonym", "cried", "won")])
+
+    def build(setting):
+        recipe = RECIPES["paper"].changed(["d=3", *SETTINGS[setting].changes])
+        built = checkpoint.build(recipe.network, network.encoder.lexicon).eval()
+        built.load_state_dict(network.state_dict())
+        return built
+
+    return build
+
+
+def score(network, reading=READING):
     with torch.no_grad():
-        return network([reading], Switches(**switches)).scores.item()
+        return network([reading]).scores.item()
 
 
-def test_every_ablation_is_a_different_network(network):
-    settings = [
-        {},
-        *({part: False} for part in ("distillation", "deem", "deeav", "interaction")),
-        {"aware_climax": False},
-        {"aware_option": False},
-        {"aware_climax": False, "aware_option": False},
-        {"views": ("concatenation", "difference")},
-        {"views": ("concatenation", "product")},
-        {"match": "plot"},
-        {"match": "nothing"},
-    ]
-    assert len({round(score(network, **setting), 5) for setting in settings}) == len(settings)
+def test_every_setting_is_a_different_network(variant):
+    scores = sorted(score(variant(setting)) for setting in TRAINED)
+    assert min(np.diff(scores)) > 1e-5
 
 
-def test_without_deem_and_deeav_the_exposition_cannot_matter(network):
-    other = READING._replace(exposition=(sentence("won won cried"),))
-    off = {"deem": False, "deeav": False}
-    assert score(network, other, **off) == pytest.approx(score(network, **off), abs=1e-6)
-    assert score(network, other) != pytest.approx(score(network), abs=1e-4)
+@pytest.mark.parametrize("setting", TRAINED)
+def test_a_segment_moves_the_score_only_where_it_is_read(variant, setting):
+    built = variant(setting)
+    blind = {
+        "exposition": {"option-climax", "no-interaction", "endings-only"},
+        "climax": {"endings-only"},
+    }
+    for segment, settings in blind.items():
+        other = READING._replace(**{segment: getattr(LONGER, segment)})
+        assert (abs(score(built, other) - score(built)) < 1e-6) == (setting in settings), segment
 
 
-def test_matching_nothing_sees_only_the_ending(network):
-    other = LONGER._replace(option=READING.option)
-    assert score(network, other, match="nothing") == score(network, match="nothing")
+@pytest.mark.parametrize(
+    ("setting", "idle"),
+    [
+        ("full", set()),
+        ("no-deem", set()),
+        ("no-deeav", {"w_a"}),
+        ("option-climax", {"w_a"}),
+        ("cs", {"views.product"}),
+        ("cm", {"views.difference"}),
+        ("sm", {"views.concatenation"}),
+        ("no-relations", {"encoder.relation"}),
+        ("no-tags", {"encoder.tag", "encoder.entity"}),
+    ],
+)
+def test_what_is_switched_off_learns_nothing(variant, setting, idle):
+    built = variant(setting)
+    for view in built.views.values():
+        view.bias.data += 3  # so that no ReLU is shut by chance
+    built([READING]).scores.sum().backward()
+    still = {n for n, p in built.named_parameters() if p.grad is None or not p.grad.any()}
+    assert {name.rpartition(".")[0] for name in still} == idle
+
+
+def test_each_switch_cuts_its_own_path(variant):
+    def trace(setting, reading=READING):
+        with torch.no_grad():
+            return variant(setting)([reading])
+
+    def same(setting, field, **change):
+        pair = (getattr(trace(setting, r), field) for r in (READING, READING._replace(**change)))
+        return torch.allclose(*pair, atol=1e-6)
+
+    # The words are only reordered, so that no word's match flags change.
+    exposition = {"exposition": (sentence("fell ran ana ran"),)}
+    climax, option = {"climax": sentence("fell cried ana")}, {"option": sentence("won ana")}
+    for setting, field, change in [
+        ("no-deem", "memory", exposition),
+        ("no-aware-climax", "alpha", climax),
+        ("no-aware-option", "alpha", option),
+        ("no-aware-both", "alpha", climax | option),
+        ("no-interaction", "option_climax", climax | option),
+    ]:
+        assert same(setting, field, **change), setting
+        assert not same("full", field, **change), setting
+    assert torch.equal(trace("undistilled").alpha[0], torch.eye(4))
+
+
+def test_the_written_out_gradients_are_right():
+    torch.manual_seed(0)
+    lstm = layers.BiLSTM(2, 2).double()
+    mask = torch.tensor([[True, False, True, True], [True, True, False, False]])
+    x, y = torch.randn(2, 2, 4, 2, dtype=torch.double).requires_grad_()
+    assert torch.autograd.gradcheck(lambda x: lstm(x, mask), x)
+    assert torch.autograd.gradcheck(layers._Dot.apply, (x, y[:, :3]))
+
+
+@pytest.mark.parametrize("rate", [0, 0.4, 0.9])
+def test_dropout_keeps_its_share_and_the_mean(rate):
+    torch.manual_seed(0)
+    dropped = layers.dropout(torch.ones(20_001, 4), rate)
+    assert (dropped == 0).float().mean(0).tolist() == pytest.approx([rate] * 4, abs=0.015)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.04)
+
+
+def test_remembered_features_change_no_score(variant):
+    built = variant("full")
+    readings = [READING, READING._replace(option=LONGER.option), READING]
+    fresh = [score(built, reading) for reading in readings]
+    built.encoder.remember(memory := {})
+    assert [score(built, reading) for reading in readings] == fresh
+    assert len(memory) == 6

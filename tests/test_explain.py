@@ -102,7 +102,7 @@ def test_typography_does_not_change_a_verdict(model):
         ("Ana  didn’t\u00a0train", "Her coach said “rest”", "She woke at 5 a.m"),
         ("She wasn’t  ready", "She won"),
     )
-    assert margins(model, [typed]) == margins(model, [plain])
+    assert margins(model, [typed]) == pytest.approx(margins(model, [plain]), abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import random
 import pytest
 import torch
 
-from demn import contrast, corpora, language, samples, settings
+from demn import contrast, corpora, samples, settings
 from demn.catalogue import Checkpoint
 from demn.errors import DemnError
 from demn.predictor import Model
@@ -13,6 +13,7 @@ from demn.training.material import split
 from demn.training.recipes import Material, Recipe, Stage
 from demn.training.vectors import build_lexicon
 from tests.support import STORY, write_stories
+from tests.teaching import write_glove
 
 QUICK = ("--set", "epochs=2", "--set", "batch=8", "--set", "d=8")
 
@@ -20,13 +21,8 @@ QUICK = ("--set", "epochs=2", "--set", "batch=8", "--set", "d=8")
 @pytest.fixture
 def train(demn, tmp_path):
     """Trains on the examples with a tiny GloVe file, and returns the checkpoint."""
-    rng = random.Random(0)
-    words = {word.form.lower() for p in language.parse_all(samples.examples()) for word in p.words}
-    lines = [
-        f"{word} {rng.random()} {-rng.random()} {rng.random()}\n" for word in sorted(words) if word
-    ]
-    (tmp_path / "glove.txt").write_text("".join(lines))
-    sources = ("--stories", settings.ASSETS / "examples.csv", "--vectors", tmp_path / "glove.txt")
+    glove = write_glove(tmp_path / "glove.txt", samples.examples())
+    sources = ("--stories", settings.ASSETS / "examples.csv", "--vectors", glove)
 
     def go(name, *more):
         status, out, err = demn("train", *sources, "--work", tmp_path / name, *QUICK, *more)
@@ -95,7 +91,7 @@ def test_the_gated_design_learns_where_to_look(tiny_gated_config, tmp_path, monk
         ),
     }
     falling = iter(range(99, 0, -1))  # so that the last epoch is kept
-    monkeypatch.setattr(run._Judge, "__call__", lambda _: (next(falling), ""))
+    monkeypatch.setattr(run._Judge, "__call__", lambda *_: (next(falling), ""))
     recipe = Recipe(network=tiny_gated_config, stages=stages)
     run.train(
         recipe, samples.examples()[:10], None, out=tmp_path, work=tmp_path, seed=0, command=""

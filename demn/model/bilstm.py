@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from demn.model import relations
 from demn.model.config import BiLstmConfig, Switches
-from demn.model.layers import BiLSTM, Encoded, Segment, pad, pool
+from demn.model.layers import BiLSTM, Encoded, Segment, dropout, narrow, pool, width
 from demn.model.lexicon import UNKNOWN, Lexicon
 from demn.passage import FULL_STOP, Reading, Sentence, Token, Word, needs_full_stop
 
@@ -21,6 +23,10 @@ _ENTITIES = (
 )
 _TAG_IDS = {tag: number for number, tag in enumerate(_TAGS.split(), 1)}
 _ENTITY_IDS = {entity: number for number, entity in enumerate(_ENTITIES.split(), 1)}
+_PADDING = np.array([-1, UNKNOWN, 0, 0, 0, 0, 0], np.int64)
+
+Text = tuple[Sentence, ...]
+Memory = dict[tuple[Text, Sentence], np.ndarray]
 
 
 class BiLstmEncoder(nn.Module):
@@ -32,6 +38,7 @@ class BiLstmEncoder(nn.Module):
     ) -> None:
         super().__init__()
         self.config, self.lexicon, self.edges = config, lexicon, edges or {}
+        self._memory: Memory | None = None
         self.register_buffer("vectors", lexicon.vectors(), persistent=False)
         self.register_buffer("frequency", 0.1 * (lexicon.counts + 10).log(), persistent=False)
         self.tag = nn.Embedding(len(_TAG_IDS) + 1, 18, padding_idx=0)
@@ -55,20 +62,16 @@ class BiLstmEncoder(nn.Module):
             self._encode([(reading.option,) for reading in readings], climaxes),
         )
 
-    def _encode(self, texts: Sequence[Sequence[Sentence]], others: Sequence[Sentence]) -> Segment:
-        rows = [self._features(text, other) for text, other in zip(texts, others, strict=True)]
-        owner, word, tag, entity, relation, same_word, same_lemma = (
-            pad([[token[column] for token in row] for row in rows], -1 if column == 0 else 0).to(
-                self.vectors.device
-            )
-            for column in range(7)
-        )
-        vectors = self.vectors[word]  # batch × tokens × 300
-        if self.training:
-            keep = 1 - self.config.dropout
-            vectors = vectors * (torch.rand_like(vectors) < keep) / keep
+    def _encode(self, texts: Sequence[Text], others: Sequence[Sentence]) -> Segment:
+        rows = [self.features(text, other) for text, other in zip(texts, others, strict=True)]
+        table = np.full((len(rows), width(max(map(len, rows))), len(_PADDING)), _PADDING)
+        for line, row in zip(table, rows, strict=True):
+            line[: len(row)] = row
+        columns = torch.from_numpy(table).to(self.vectors.device).unbind(-1)
+        owner, word, tag, entity, relation, same_word, same_lemma = columns
+        vectors = narrow(F.embedding(word, self.vectors))  # batch × tokens × 300
         inputs = [
-            vectors,
+            dropout(vectors, self.config.dropout) if self.training else vectors,
             self.tag(tag * self.config.tags),
             self.entity(entity * self.config.tags),
             self.relation(relation),
@@ -76,14 +79,28 @@ class BiLstmEncoder(nn.Module):
         ]
         lengths = torch.tensor([len(row) for row in rows], device=word.device)
         mask = torch.arange(word.shape[1], device=word.device) < lengths[:, None]
-        states = self.lstm(torch.cat(inputs, -1), mask)  # batch × tokens × 2d
+        states = self.lstm(torch.cat([narrow(x) for x in inputs], -1), mask)  # batch × tokens × 2d
         return pool(states, owner, max(sum(map(len, text)) for text in texts))
 
-    def _features(self, text: Sequence[Sentence], other: Sentence) -> list[tuple[int, ...]]:
+    def remember(self, memory: Memory) -> None:
+        """Keeps each text's features in `memory`, for training, which reads it again and again.
+        Encoders may share one if they have the same words and edges."""
+        self._memory = memory
+
+    def features(self, text: Text, other: Sentence) -> np.ndarray:
+        """A row for each token, with the columns that `_encode` names."""
+        if self._memory is None:
+            return self._features(text, other)
+        known = self._memory.get((text, other))
+        if known is None:
+            known = self._memory[text, other] = self._features(text, other)
+        return known
+
+    def _features(self, text: Text, other: Sentence) -> np.ndarray:
         content = [token for word in other for token in word.tokens if not token.common]
         forms = {token.form.lower() for token in content}
         lemmas = {token.lemma for token in content}
-        return [
+        rows = [
             (
                 owner,
                 self.lexicon.row(token.form),
@@ -95,9 +112,10 @@ class BiLstmEncoder(nn.Module):
             )
             for owner, token in _tokens(text)
         ]
+        return np.array(rows, np.int32).reshape(-1, len(_PADDING))
 
 
-def _tokens(text: Sequence[Sentence]) -> list[tuple[int, Token]]:
+def _tokens(text: Text) -> list[tuple[int, Token]]:
     tokens, start = [], 0
     for sentence in text:
         tokens += [(n, token) for n, word in enumerate(sentence, start) for token in word.tokens]

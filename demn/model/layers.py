@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -31,9 +31,42 @@ def softmax(logits: Tensor, mask: Tensor) -> Tensor:
     return logits.float().masked_fill(~mask, NEVER).softmax(-1) * mask
 
 
+class _Dot(torch.autograd.Function):
+    """x yᵀ. PyTorch's own gradient for y comes out transposed in memory, which makes every
+    element-wise step that follows it several times slower."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, y: Tensor) -> Tensor:
+        ctx.save_for_backward(x, y)
+        return x @ y.mT
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
+        x, y = (saved.to(gradient.dtype) for saved in ctx.saved_tensors)
+        return gradient @ y, gradient.mT.contiguous() @ x
+
+
+class _Reorder(torch.autograd.Function):
+    """x[order], for a permutation: its gradient is a copy, and not a slow scattered sum."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, order: Tensor, inverse: Tensor) -> Tensor:
+        ctx.inverse = inverse
+        return x.index_select(0, order)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        return gradient.contiguous().index_select(0, ctx.inverse), None, None
+
+
+def _reorder(x: Tensor, order: Tensor, inverse: Tensor) -> Tensor:
+    rows = x.flatten(0, 1)
+    return _Reorder.apply(rows, order, inverse) if x.requires_grad else rows.index_select(0, order)
+
+
 def attention(x: Tensor, y: Segment, bias: Tensor | None = None) -> Tensor:
     """Equation 2: softmax(x yᵀ)."""
-    logits = x @ y.states.mT  # batch × |x| × |y|
+    logits = _Dot.apply(x, y.states) if x.requires_grad else x @ y.states.mT  # batch × |x| × |y|
     return softmax(logits if bias is None else logits + bias[:, None], y.mask[:, None])
 
 
@@ -57,14 +90,14 @@ def maximum(x: Segment) -> Tensor:
     return x.states.masked_fill(~x.mask[..., None], NEVER).amax(1) * x.mask.any(1, keepdim=True)
 
 
-def _width(longest: int) -> int:
+def width(longest: int) -> int:
     """Never zero, so that an absent segment is just a masked one; and a multiple of four,
     because the CPU kernels are compiled anew for each shape."""
     return max(4, -(-longest // 4) * 4)
 
 
 def pad(rows: Sequence[Sequence[int]], fill: int = 0) -> Tensor:
-    table = np.full((len(rows), _width(max(map(len, rows)))), fill, dtype=np.int64)
+    table = np.full((len(rows), width(max(map(len, rows)))), fill, dtype=np.int64)
     for line, row in zip(table, rows, strict=True):
         line[: len(row)] = row
     return torch.from_numpy(table)
@@ -72,29 +105,43 @@ def pad(rows: Sequence[Sequence[int]], fill: int = 0) -> Tensor:
 
 def pool(pieces: Tensor, owner: Tensor, words: int) -> Segment:
     """Averages each word's pieces. `owner` gives a piece's word, or −1 if it has none."""
-    places = torch.arange(_width(words), device=owner.device)
+    places = torch.arange(width(words), device=owner.device)
     member = owner[:, None] == places[:, None]  # batch × words × pieces
     sizes = member.sum(-1, keepdim=True)
     return Segment((member / sizes.clamp(min=1)) @ pieces, sizes[..., 0] > 0)
 
 
+def narrow(x: Tensor) -> Tensor:
+    """In the type that autocast computes in, if it is on."""
+    kind = x.device.type
+    return x.to(torch.get_autocast_dtype(kind)) if torch.is_autocast_enabled(kind) else x
+
+
+def dropout(x: Tensor, rate: float) -> Tensor:
+    """Four draws from each random number, since drawing is most of what dropout costs."""
+    bits = x.new_empty(-(-x.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+    draws = bits.view(torch.int16)[: x.numel()].view(x.shape)
+    return x * (draws >= int(rate * 2**16) - 2**15) / (1 - rate)
+
+
 class BiLSTM(nn.Module):
     """Two dense LSTMs over the unmasked steps, which on a CPU is faster than packed sequences."""
 
-    def __init__(self, width: int, d: int) -> None:
+    def __init__(self, inputs: int, d: int) -> None:
         super().__init__()
-        self.ahead = nn.LSTM(width, d)
-        self.behind = nn.LSTM(width, d)
+        self.ahead = nn.LSTM(inputs, d)
+        self.behind = nn.LSTM(inputs, d)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        if torch.is_autocast_enabled(x.device.type):  # once, before the copies below
-            x = x.to(torch.get_autocast_dtype(x.device.type))
+        x = narrow(x)  # once, before the copies below
         steps = torch.arange(x.shape[1], device=x.device)
-        rows = torch.arange(len(x), device=x.device)[:, None] * len(steps)
+        places = torch.arange(mask.numel(), device=x.device)
+        rows = places[:: len(steps), None]
         halves = []
         for lstm, rank in (self.ahead, steps), (self.behind, -steps):
             order = torch.where(mask, rank, len(steps) + steps).argsort(1)  # masked steps last
             order = (rows + order).T.flatten()  # and time first, as the LSTM computes
-            read = x.flatten(0, 1).index_select(0, order).unflatten(0, mask.T.shape)
-            halves.append(lstm(read)[0].flatten(0, 1).index_select(0, order.argsort()))
+            inverse = torch.empty_like(order).scatter_(0, order, places)
+            read = _reorder(x, order, inverse).unflatten(0, mask.T.shape)
+            halves.append(_reorder(lstm(read)[0], inverse, order))
         return torch.cat(halves, -1).view(*mask.shape, -1) * mask[..., None]

@@ -11,7 +11,7 @@ from demn.passage import Passage, Sentence, Word
 from demn.slips import slip
 from demn.story import Story
 
-_SMOOTHING = 0.02
+SMOOTHING = 0.02
 _CHANGED_SHARE = 0.7  # of a pair's focus; the other content words share the rest
 
 
@@ -36,9 +36,15 @@ Group = tuple[Lesson, ...]  # lessons that share a batch: a contrast pair, or on
 
 
 def from_stories(stories: Sequence[Story]) -> list[Lesson]:
+    return labelled(stories, language.parse_all(stories), SMOOTHING)
+
+
+def labelled(
+    stories: Sequence[Story], passages: Sequence[Passage], smoothing: float
+) -> list[Lesson]:
     return [
-        Lesson(passage, 1 - _SMOOTHING if story.answer == 1 else _SMOOTHING)
-        for story, passage in zip(stories, language.parse_all(stories), strict=True)
+        Lesson(passage, 1 - smoothing if story.answer == 1 else smoothing)
+        for story, passage in zip(stories, passages, strict=True)
     ]
 
 

@@ -14,7 +14,9 @@ from torch import Tensor
 
 from demn import progress
 from demn.model.config import Frozen
+from demn.model.layers import width
 from demn.model.network import Demn, Trace
+from demn.passage import Passage
 from demn.training import lessons
 from demn.training.lessons import Group, Lesson
 
@@ -27,7 +29,8 @@ class Schedule(Frozen):
     rate: float = Field(0.002, gt=0)
     adapter_rate: float = 0.0005
     weight_decay: float = 3e-8
-    anneal: bool = False  # warm up, then fall to zero
+    warm_up: int = Field(0, ge=0)  # epochs over which the rate rises from zero
+    anneal: bool = False  # rise briefly, then fall to zero
     averaging: float = Field(0.98, ge=0, lt=1)  # decay of the running mean of the weights
     drop_segment: float = 0.15  # each of these three is a share of the lessons
     drop_words: float = 0.0
@@ -43,12 +46,15 @@ def run_stage(
     schedule: Schedule,
     *,
     name: str,
-    judge: Callable[[], tuple[float, str]],
+    title: str = "",
+    judge: Callable[[int], tuple[float, str]],
     state_file: Path,
     seed: int,
     bfloat16: bool,
 ) -> None:
-    """Leaves in `network` the averaged weights of the epoch with the least loss from `judge`."""
+    """Leaves in `network` the averaged weights of the epoch with the least loss from `judge`,
+    which is told the epoch's number. `name` seeds the stage, and `title` labels its progress."""
+    title = title or name
     optimiser = _optimiser(network, schedule)
     state: dict[str, Any] = {"step": 0, "loss": math.inf, "mean": _weights(network)}
     if state_file.exists():
@@ -58,19 +64,23 @@ def run_stage(
             return
         network.load_state_dict(state["weights"])
         optimiser.load_state_dict(state["optimiser"])
-        progress.say(f"{name}: resuming at step {state['step']}")
+        progress.say(f"{title}: resuming at step {state['step']}")
 
     material = groups()
-    epochs = [_batches(material, schedule, f"{seed}/{name}/{n}") for n in range(schedule.epochs)]
+    size = segment_sizes if network.config.encoder.kind == "bilstm" else _story_size
+    epochs = [
+        _batches(material, schedule, size, f"{seed}/{name}/{n}") for n in range(schedule.epochs)
+    ]
     steps = [(n, batch, batch is epoch[-1]) for n, epoch in enumerate(epochs, 1) for batch in epoch]
     saved, losses = time.monotonic(), []
     for epoch, batch, last in progress.track(
-        steps[state["step"] :], name, len(steps), state["step"]
+        steps[state["step"] :], title, len(steps), state["step"]
     ):
         step = state["step"] = state["step"] + 1
         rng = random.Random(f"{seed}/{name}/step {step}")
         torch.manual_seed(rng.getrandbits(32))
         share = min(step / (0.06 * len(steps)), 1.02 - step / len(steps)) if schedule.anneal else 1
+        share *= min(1, step / max(1, schedule.warm_up * len(epochs[0])))
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * share
 
@@ -90,11 +100,11 @@ def run_stage(
         if last:
             current = _weights(network)
             network.eval().load_state_dict(state["mean"])
-            held_out_loss, report = judge()
+            held_out_loss, report = judge(epoch)
             if held_out_loss < state["loss"]:
                 state |= {"loss": held_out_loss, "best": _weights(network)}
             network.load_state_dict(current)
-            progress.say(f"{name}, epoch {epoch}: loss {sum(losses) / len(losses):.3f}; {report}")
+            progress.say(f"{title}, epoch {epoch}: loss {sum(losses) / len(losses):.3f}; {report}")
             losses = []
         if last or time.monotonic() - saved > _SAVE_EVERY:
             resumable = {"weights": network.state_dict(), "optimiser": optimiser.state_dict()}
@@ -124,13 +134,27 @@ def _optimiser(network: Demn, schedule: Schedule) -> torch.optim.Adam:
     return torch.optim.Adam(groups, weight_decay=schedule.weight_decay, fused=True)
 
 
-def _batches(groups: Sequence[Group], schedule: Schedule, seed: str) -> list[list[Lesson]]:
-    """Shuffled batches of stories of about one length."""
+def segment_sizes(passage: Passage) -> tuple[int, ...]:
+    """The order that pads a BiLSTM's batches least. An ending's words cost it the most."""
+    return width(max(map(len, passage.options))), len(passage.exposition_span), len(passage.climax)
+
+
+def _story_size(passage: Passage) -> tuple[int, ...]:
+    return (sum(map(len, passage.sentences)),)
+
+
+def _batches(
+    groups: Sequence[Group],
+    schedule: Schedule,
+    size: Callable[[Passage], tuple[int, ...]],
+    seed: str,
+) -> list[list[Lesson]]:
+    """Shuffled batches of stories of about one size."""
     rng = random.Random(seed)
     batches: list[list[Lesson]] = []
     for pool in progress.chunks(rng.sample(groups, len(groups)), 30 * schedule.batch):
         batches.append([])
-        for group in sorted(pool, key=lambda group: sum(map(len, group[0].passage.sentences))):
+        for group in sorted(pool, key=lambda group: size(group[0].passage)):
             if len(batches[-1]) >= schedule.batch:
                 batches.append([])
             batches[-1] += group

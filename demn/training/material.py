@@ -15,6 +15,7 @@ from scipy.special import expit
 from demn import contrast, language, progress
 from demn.catalogue import Checkpoint
 from demn.faithfulness import word_effects
+from demn.passage import Passage
 from demn.predictor import Model, Predictor
 from demn.story import Story
 from demn.training import lessons, rocstories
@@ -46,7 +47,7 @@ class Library:
         self.stories, self.student, self.seed = stories, student, seed
 
     def groups(self, material: Material, stage: str, cache: Path) -> list[Group]:
-        single = self._own * material.stories
+        single = lessons.labelled(self.stories, self._own, material.smoothing) * material.stories
         single += lessons.from_stories(self._endings(material, stage))
         if material.taught:
             answers = cache.with_name("taught.pt")
@@ -69,8 +70,8 @@ class Library:
         return {story.plot_hash for story in stories}
 
     @cached_property
-    def _own(self) -> list[Lesson]:
-        return lessons.from_stories(self.stories)
+    def _own(self) -> list[Passage]:
+        return language.parse_all(self.stories)
 
     def _draw(self, items: Sequence[T], count: int, purpose: str) -> list[T]:
         return random.Random(f"{self.seed}/{purpose}").sample(items, min(count, len(items)))

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError
 
 from demn.errors import DemnError
 from demn.model.config import BiLstmConfig, DebertaConfig, Frozen, NetworkConfig, Scales
+from demn.training.lessons import SMOOTHING
 from demn.training.loop import Schedule
 
 
@@ -15,6 +16,7 @@ class Material(Frozen):
     """What one epoch of a stage is made of."""
 
     stories: int = Field(1, ge=0)  # passes over the training stories
+    smoothing: float = Field(SMOOTHING, ge=0, lt=0.5)  # of their labels
     pairs: float = Field(0, ge=0, le=1)  # share of the model-written training pairs
     endings: int = Field(0, ge=0)  # ROCStories plots with model-written endings
     taught: int = Field(0, ge=0)  # such plots on which `deberta` rates the real ending too
@@ -70,7 +72,16 @@ RECIPES = {
     "plain": Recipe(stages={"read": Stage()}),
     "paper": Recipe(
         network=NetworkConfig(encoder=BiLstmConfig(relations=True)),
-        stages={"read": Stage(epochs=30, rate=0.008, averaging=0, drop_segment=0)},
+        stages={
+            "read": Stage(
+                epochs=8,
+                rate=0.008,
+                warm_up=1,  # without it, this rate can saturate the last tanh for good
+                averaging=0,
+                drop_segment=0,
+                material=Material(smoothing=0),
+            )
+        },
     ),
     "bilstm": Recipe(
         stages={

@@ -13,6 +13,8 @@ import torch
 from demn import checkpoint, contrast, device, language, metrics
 from demn.errors import DemnError
 from demn.model.backbone import Projection
+from demn.model.bilstm import BiLstmEncoder
+from demn.model.config import NetworkConfig
 from demn.model.lexicon import Lexicon
 from demn.predictor import Predictor
 from demn.story import Story
@@ -34,20 +36,14 @@ def train(
     command: str,
 ) -> dict[str, Any]:
     """Writes a checkpoint to `out` and returns its held-out scores. Resumes from `work`."""
-    if any(story.answer is None for story in stories):
-        raise DemnError("Every training story needs its right ending.")
-    if len({story.plot_hash for story in stories}) < FEWEST_PLOTS:
-        raise DemnError(f"Training needs at least {FEWEST_PLOTS} stories, to hold a tenth out.")
-    training, held_out = split(stories)
+    training, held_out = checked_split(stories)
     work.mkdir(parents=True, exist_ok=True)
-    torch.set_flush_denormal(True)  # tiny numbers otherwise slow the LSTMs several times over
-    torch.manual_seed(seed)
-    kind = device.choose().kind
-    network = checkpoint.build(recipe.network, words).to(kind)
-    student = Predictor(network, bfloat16=has_bfloat16(kind))
-    for module in network.modules():
-        if student.bfloat16 and isinstance(module, Projection):
-            module.halve()
+    student = new_student(recipe.network, words, seed)
+    network = student.network
+    if isinstance(network.encoder, BiLstmEncoder) and not any(
+        stage.drop_words or stage.mistype for stage in recipe.stages.values()
+    ):  # those two make endless new texts
+        network.encoder.remember({})
 
     judge = _Judge(
         student, held_out, with_pairs=any(s.material.pairs for s in recipe.stages.values())
@@ -97,6 +93,27 @@ def train(
     return scores
 
 
+def checked_split(stories: Sequence[Story]) -> tuple[list[Story], list[Story]]:
+    if any(story.answer is None for story in stories):
+        raise DemnError("Every training story needs its right ending.")
+    if len({story.plot_hash for story in stories}) < FEWEST_PLOTS:
+        raise DemnError(f"Training needs at least {FEWEST_PLOTS} stories, to hold a tenth out.")
+    return split(stories)
+
+
+def new_student(config: NetworkConfig, words: Lexicon | None, seed: int) -> Predictor:
+    """An untrained network on the best device."""
+    torch.set_flush_denormal(True)  # tiny numbers otherwise slow the LSTMs several times over
+    torch.manual_seed(seed)
+    kind = device.choose().kind
+    network = checkpoint.build(config, words).to(kind)
+    student = Predictor(network, bfloat16=has_bfloat16(kind))
+    for module in network.modules():
+        if student.bfloat16 and isinstance(module, Projection):
+            module.halve()
+    return student
+
+
 def has_bfloat16(kind: str) -> bool:
     """Whether the device computes in bfloat16 natively, which trains several times faster."""
     if kind == "cuda":
@@ -125,7 +142,7 @@ class _Judge:
         sizes = torch.cat([trace.highlights.flatten() for trace in traces])
         return math.ceil(float(sizes[sizes > 0].quantile(0.99)) * 25) / 25
 
-    def __call__(self) -> tuple[float, str]:
+    def __call__(self, _epoch: int) -> tuple[float, str]:
         """The log-loss after calibration, which is steadier than accuracy on so few stories."""
         favour = self.favour()
         loss = metrics.log_loss(favour / metrics.fit_temperature(favour))
