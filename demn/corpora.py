@@ -19,6 +19,10 @@ _STORY_CLOZE = (
     "https://raw.githubusercontent.com/commonsense/conceptnet5/"
     "fda1b39607ea6f07e41ddce22d9d5f8360ded581/conceptnet5/support_data/story-cloze/"
 )
+_GAP = (
+    "https://raw.githubusercontent.com/google-research-datasets/gap-coreference/"
+    "83135f26025cdd705c04f77e940d0c9201116b80/"
+)
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,33 @@ PASTA = Corpus("The file of PASTA pairs", "contrast/pasta_pairs.csv", _BY_HAND)
 CONCEPTNET = Corpus(
     "ConceptNet", "conceptnet/triples.tsv.gz", "make it from ConceptNet 5.7 as docs/data.md shows"
 )
+_OPINIONS = "get it from www.cs.uic.edu/~liub/FBS/sentiment-analysis.html"
+POSITIVE_WORDS = Corpus("The list of positive words", "lexicons/positive-words.txt", _OPINIONS)
+NEGATIVE_WORDS = Corpus("The list of negative words", "lexicons/negative-words.txt", _OPINIONS)
+BABI = Corpus(
+    "bAbI",
+    "babi/babi_tasks_1-20_v1-2.tar.gz",
+    "get it from https://s3.amazonaws.com/text-datasets/babi_tasks_1-20_v1-2.tar.gz",
+)
+WINOGRAD = Corpus("The Winograd Schema collection", "wsc/WSCollection.xml", _BY_HAND)
+
+
+def _gap(split: str, sha256: str) -> Corpus:
+    name = f"gap-{split}.tsv"
+    return Corpus(f"The GAP {split} set", f"gap/{name}", _GAP + name, sha256)
+
+
+GAP_DEVELOPMENT = _gap(
+    "development", "b9a01434fcf58d8c2f9bc762480c27e58ce466cf1ffe8b09cfecbc7a20d2d634"
+)
+GAP_VALIDATION = _gap(
+    "validation", "2d784f66b390404f554704b9aef6dcde8845e79dda9886b8391cf7e9a24fdb98"
+)
+GAP_TEST = _gap("test", "1c35e36d5b14f6313ec3f6cd67b275de282595dd59e59390e00cfff9897a6819")
+FOR_TRAINING = (
+    ROCSTORIES, PASTA, CONCEPTNET, POSITIVE_WORDS, NEGATIVE_WORDS, BABI,
+    GAP_DEVELOPMENT, GAP_VALIDATION, GAP_TEST, WINOGRAD,
+)  # fmt: skip
 
 
 def stories(corpus: Corpus) -> tuple[Story, ...]:
@@ -104,3 +135,10 @@ def rocstories() -> list[tuple[str, ...]]:
     """Five sentences a story."""
     with gzip.open(ROCSTORIES.require(), "rt", encoding="utf-8-sig", newline="") as file:
         return [tuple(row[f"sentence{n}"] for n in range(1, 6)) for row in csv.DictReader(file)]
+
+
+def opinion_words() -> frozenset[str]:
+    """Hu and Liu's two lists together."""
+    texts = (words.require().read_text("latin-1") for words in (POSITIVE_WORDS, NEGATIVE_WORDS))
+    lines = (line.strip() for text in texts for line in text.splitlines())
+    return frozenset(line for line in lines if line and not line.startswith(";"))

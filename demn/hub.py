@@ -1,21 +1,38 @@
-"""The pretrained backbone: found in the Hugging Face cache, or downloaded into it."""
+"""Pretrained backbones: found in the Hugging Face cache, or downloaded into it."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tqdm import tqdm
 
 from demn import settings
 from demn.errors import BackboneMissingError
-from demn.model.config import DebertaConfig
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 Progress = Callable[[int, int], None]  # bytes so far, bytes in all
 
 
-def find(config: DebertaConfig) -> Path | None:
+class Source(Protocol):
+    """A name on the hub with its revision, or a folder's absolute path."""
+
+    @property
+    def backbone(self) -> str: ...
+
+    @property
+    def revision(self) -> str: ...
+
+
+class Pinned(NamedTuple):
+    backbone: str
+    revision: str
+
+
+BERT = Pinned("google-bert/bert-base-cased", "cd5ef92a9fb2f889e972770a36d4ed042daf221e")
+
+
+def find(config: Source) -> Path | None:
     """The backbone's folder, if it is whole. Never asks the network."""
     if Path(config.backbone).is_absolute():
         return Path(config.backbone)
@@ -25,7 +42,7 @@ def find(config: DebertaConfig) -> Path | None:
     return Path(str(paths[0])).parent if all(isinstance(path, str) for path in paths) else None
 
 
-def fetch(config: DebertaConfig, progress: Progress | None = None) -> Path:
+def fetch(config: Source, progress: Progress | None = None) -> Path:
     """Without `progress`, the hub draws its own bar on standard error."""
     if folder := find(config):
         return folder

@@ -21,7 +21,7 @@ expect.set_options(timeout=500 * PATIENCE)
 def has_backbone():
     from demn import hub
 
-    return hub.find(DebertaConfig()) is not None
+    return all(map(hub.find, (DebertaConfig(), hub.BERT)))
 
 
 def has_gpu():
@@ -31,7 +31,7 @@ def has_gpu():
 
 
 def has_corpora():
-    needed = corpora.VALIDATION, corpora.TEST, corpora.ROCSTORIES, corpora.PASTA, corpora.CONCEPTNET
+    needed = corpora.VALIDATION, corpora.TEST, *corpora.FOR_TRAINING
     return all(corpus.path.is_file() for corpus in needed)
 
 

@@ -9,7 +9,8 @@ import streamlit as st
 from streamlit import net_util
 
 from demn.engine import engine
-from webapp import api, component_routes
+from webapp import api, component_routes, warmup
+from webapp.lecture import routes as lecture_routes
 from webapp.review import access
 from webapp.review.routes import routes as review_routes
 
@@ -19,7 +20,7 @@ net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
-    engine.start()  # in the background, so that the port answers at once
+    engine.start(warmup.page_first)  # in the background, so that the port answers at once
     access.announce()
     yield
 
@@ -27,5 +28,5 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 app = st.App(
     Path(__file__).resolve().with_name("main.py"),
     lifespan=lifespan,
-    routes=[*api.ROUTES, *component_routes.ROUTES, *review_routes()],
+    routes=[*api.ROUTES, *component_routes.ROUTES, *lecture_routes.ROUTES, *review_routes()],
 )

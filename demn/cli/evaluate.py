@@ -1,13 +1,15 @@
 """`demn evaluate`."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from demn import report
+from demn import lecture, report, settings
 from demn.cli.inputs import CheckpointNames, load, read
 from demn.errors import DemnError
+from demn.lecture import store
 
 
 def evaluate(
@@ -23,11 +25,23 @@ def evaluate(
         bool, Option("--record", help="Measure everything into the checkpoint's scores.json.")
     ] = False,
 ) -> None:
-    """Score a checkpoint on stories whose right endings are known."""
+    """Score a checkpoint on stories whose right endings are known.
+
+    The lecture's models are checkpoints too: chains takes a story file, memnet and entnet a bAbI
+    file, and refreader a GAP file.
+    """
     if (file is None) != record:
         raise DemnError("Give either a story file or --record.")
     if (probe or record) and len(checkpoints or ()) > 1:
         raise DemnError("--probe and --record take one checkpoint, not an ensemble.")
+    for name in checkpoints or ():
+        folder = settings.CHECKPOINTS / name if name in lecture.NAMES else Path(name)
+        model = name if name in lecture.NAMES else store.model_in(folder)
+        if model in lecture.NAMES:
+            if probe or len(checkpoints or ()) > 1:
+                raise DemnError(f"{model} cannot be probed, or be part of an ensemble.")
+            _evaluate_lecture(model, folder, file, as_json=as_json)
+            return
     stories = None if file is None else read(file)
     models = load(checkpoints)
     from demn import evaluation, explain
@@ -39,3 +53,16 @@ def evaluate(
     result = {"checkpoint": explain.name_of(models)}
     result |= evaluation.evaluate(models, stories, probe=probe)
     print(json.dumps(result) if as_json else "\n".join(report.lines(result)))
+
+
+def _evaluate_lecture(name: str, folder: Path, file: str | None, *, as_json: bool) -> None:
+    from demn.lecture import evaluation
+
+    if file is None:
+        result = evaluation.record(name, folder)
+        text = [evaluation.headline(name, result)]
+    else:
+        examples = read(file) if name == "chains" else evaluation.read(name, file)
+        result = {"checkpoint": name} | lecture.load(name, folder=folder).evaluate(examples)
+        text = evaluation.lines(result)
+    print(json.dumps(result) if as_json else "\n".join(text))

@@ -1,17 +1,21 @@
 """`demn fetch`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from demn import catalogue, corpora, settings
+from demn import catalogue, corpora, lecture, settings
 from demn.catalogue import Checkpoint
 from demn.errors import DemnError
+from demn.lecture import store
+
+if TYPE_CHECKING:
+    from demn.hub import Source
 
 
 def fetch(
     everything: Annotated[
-        bool, Option("--all", help="Also the DeBERTa backbone (746 MB).")
+        bool, Option("--all", help="Also the backbones: DeBERTa (746 MB) and BERT (436 MB).")
     ] = False,
 ) -> None:
     """Download the corpora ahead of time, and say what is ready."""
@@ -25,21 +29,32 @@ def fetch(
         except DemnError as error:
             print(f"failed   {corpus.title}")
             failures.append(str(error))
-    for name in catalogue.BUILT_IN:
+    for name in *catalogue.BUILT_IN, *lecture.NAMES:
         try:
-            checkpoint = Checkpoint.open(name)
-            checkpoint.verify()
-            encoder = checkpoint.config.network.encoder
-            if encoder.kind == "deberta" and not (hub.fetch if everything else hub.find)(encoder):
+            backbone = _checked(name)
+            if backbone and not (hub.fetch if everything else hub.find)(backbone):
                 print(f"absent   The backbone of {name} (demn fetch --all)")
             else:
                 print(f"ready    Checkpoint {name}")
         except DemnError as error:
             print(f"failed   Checkpoint {name}")
             failures.append(str(error))
-    for corpus in corpora.ROCSTORIES, corpora.PASTA, corpora.CONCEPTNET:
+    for corpus in corpora.FOR_TRAINING:
         state = "ready " if corpus.path.is_file() else "absent"
         print(f"{state}   {corpus.title} (only for training and scoring; see docs/data.md)")
     print(f"The data folder is {settings.data_dir()}")
     if failures:
         raise DemnError(" ".join(failures))
+
+
+def _checked(name: str) -> "Source | None":
+    """Checks a shipped checkpoint's files, and gives the backbone that it needs, if any."""
+    from demn import hub
+
+    if name in lecture.NAMES:
+        store.read(settings.CHECKPOINTS / name)
+        return hub.BERT if name == "refreader" else None
+    checkpoint = Checkpoint.open(name)
+    checkpoint.verify()
+    encoder = checkpoint.config.network.encoder
+    return encoder if encoder.kind == "deberta" else None

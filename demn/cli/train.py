@@ -2,17 +2,21 @@
 
 import json
 import shlex
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from demn import lecture
 from demn.cli.inputs import read
 from demn.errors import DemnError
 
 
 def train(
-    recipe: Annotated[str, Argument(help="plain, paper, bilstm, deberta or tagger.")] = "plain",
+    recipe: Annotated[
+        str, Argument(help=f"plain, paper, bilstm, deberta, tagger, {', '.join(lecture.NAMES)}.")
+    ] = "plain",
     out: Annotated[
         Path | None, Option(help="The checkpoint's folder; runs/RECIPE/checkpoint.")
     ] = None,
@@ -40,18 +44,29 @@ def train(
 
         print(json.dumps(train_tagger(teacher, work, out, seed)))
         return
-    from demn.training import recipes, run
-    from demn.training.vectors import choose_lexicon
-
-    if recipe not in recipes.RECIPES:
-        raise DemnError(f"No recipe {recipe}: use {', '.join(recipes.RECIPES)} or tagger.")
-    chosen = recipes.RECIPES[recipe].changed(changes or [])
-    material = list(read(stories or "validation"))
-    words = choose_lexicon(vectors, material) if chosen.network.encoder.kind == "bilstm" else None
     command = ["demn", "train", recipe, "--seed", str(seed)]
     for option, value in ("--stories", stories), ("--vectors", vectors):
         command += [option, Path(value).name] if value else []
     command += [word for change in changes or [] for word in ("--set", change)]
+    if recipe in lecture.NAMES:
+        if stories or vectors:
+            raise DemnError(f"{recipe} takes neither --stories nor --vectors.")
+        from demn.lecture.training.loop import Run
+
+        module = import_module(f"demn.lecture.training.{recipe}")
+        place = Run(out, work, seed, shlex.join(command))
+        scores = module.train(module.Recipe().changed(changes or []), place)
+        print(json.dumps({"checkpoint": str(out), **scores}))
+        return
+    from demn.training import recipes, run
+    from demn.training.vectors import choose_lexicon
+
+    if recipe not in recipes.RECIPES:
+        known = ", ".join([*recipes.RECIPES, *lecture.NAMES])
+        raise DemnError(f"No recipe {recipe}: use {known} or tagger.")
+    chosen = recipes.RECIPES[recipe].changed(changes or [])
+    material = list(read(stories or "validation"))
+    words = choose_lexicon(vectors, material) if chosen.network.encoder.kind == "bilstm" else None
     scores = run.train(
         chosen, material, words, out=out, work=work, seed=seed, command=shlex.join(command)
     )

@@ -1,0 +1,79 @@
+"""`demn evaluate` for the lecture's models, and their scores in words."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from demn import corpora, lecture, report
+from demn.errors import DemnError
+from demn.lecture import babi, pronouns, store
+
+_BABI = {"memnet": ("en", range(1, 21)), "entnet": ("en-10k", (1, 2, 5))}
+
+
+def read(name: str, file: str) -> list[babi.Episode] | list[pronouns.Problem]:
+    """A bAbI or GAP file; - is standard input."""
+    try:
+        data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+        return pronouns.read_gap(data) if name == "refreader" else babi.read(data)
+    except OSError as error:
+        raise DemnError(f"{file} cannot be read: {error.strerror}.") from error
+    except DemnError as error:
+        raise DemnError(f"{Path(file).name}: {error}") from error
+
+
+def record(name: str, folder: Path) -> dict[str, Any]:
+    """Scores the checkpoint on its task's whole test set, and writes that into its config."""
+    model: Any = lecture.load(name, folder=folder)
+    test: dict[str, Any]
+    if name == "chains":
+        corpora.TEST.fetch()
+        stories = corpora.stories(corpora.TEST)
+        reports = {variant: model.evaluate(stories, variant) for variant in model.networks}
+        kept = ("stories", "accuracy", "interval")
+        test = {variant: {key: found[key] for key in kept} for variant, found in reports.items()}
+    elif name == "refreader":
+        schemas = pronouns.read_winograd(corpora.WINOGRAD.require().read_bytes())
+        test = model.evaluate(pronouns.read_gap(corpora.GAP_TEST.fetch().read_bytes()))
+        test["winograd"] = model.choose(schemas)
+    else:
+        size, numbers = _BABI[name]
+        tasks = babi.tasks(size, "test", numbers).items()
+        test = {"errors": {n: round(1 - model.evaluate(task)["accuracy"], 4) for n, task in tasks}}
+    card = store.read(folder)
+    card.model_copy(update={"scores": card.scores | {"test": test}}).write(folder)
+    return test
+
+
+def headline(name: str, test: Mapping[str, Any]) -> str:
+    """What `record` found, in a sentence."""
+    if name == "chains":
+        first, second = (test[variant]["accuracy"] for variant in ("supervised", "unsupervised"))
+        return (
+            f"Accuracy on the Story Cloze 2016 test set: {first:.1%} with semantic supervision, "
+            f"{second:.1%} without."
+        )
+    if name == "refreader":
+        return f"GAP test set: {_f1(test)}. Winograd schemas: {test['winograd']['value']:.1%}."
+    errors = test["errors"]
+    if name == "entnet":
+        each = ", ".join(f"{error:.1%} on task {number}" for number, error in errors.items())
+        return f"Test error on bAbI 10k: {each}."
+    return f"Mean test error on the 20 bAbI 1k tasks: {sum(errors.values()) / len(errors):.1%}."
+
+
+def _f1(scores: Mapping[str, Any]) -> str:
+    genders = [name for name in ("masculine", "feminine") if scores[name] is not None]
+    split = ", ".join(f"{name} {100 * scores[name]:.1f}" for name in genders)
+    return f"F1 {100 * scores['f1']:.1f}" + f" ({split})" * bool(split)
+
+
+def lines(result: Mapping[str, Any]) -> list[str]:
+    """One file's scores."""
+    if "trained_on" in result:
+        return report.lines(result)
+    if "f1" in result:
+        return [f"Texts: {result['stories']:,}", _f1(result)]
+    accuracy = report.figure({**result, "labelled": result["stories"]}, "accuracy")
+    return [f"Questions: {result['stories']:,}", f"Accuracy: {accuracy}"]

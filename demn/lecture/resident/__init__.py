@@ -1,0 +1,1 @@
+"""Each of the lecture's models as a loaded checkpoint. Each module has a `Model`."""

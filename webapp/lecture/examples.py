@@ -1,0 +1,94 @@
+"""Inputs that are ready to show. The first of each list is the lecture's own; the others are
+model-written. The memory chains take their stories from Explore."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    fields: tuple[str, ...]
+    truth: str = ""  # the right answer and its supporting sentences, counted from 0
+    support: tuple[int, ...] = ()
+
+
+def _puzzle(title: str, story: str, question: str, truth: str, *support: int) -> Example:
+    return Example(title, (story.replace(". ", ".\n"), question), truth, support)
+
+
+_MILK = _puzzle(
+    "The milk (from the slides)",
+    "Jeff went to the kitchen. Mary travelled to the hallway. Jeff picked up the milk. "
+    "Jeff travelled to the bedroom. Jeff left the milk there. Jeff went to the bathroom.",
+    "Where is the milk now?",
+    *("bedroom", 2, 3, 4),
+)
+_CARRIED = _puzzle(
+    "Carried from room to room",
+    "Priya went to the garden. Priya grabbed the football. Omar moved to the kitchen. "
+    "Omar took the apple. Priya journeyed to the office. Omar went to the hallway. "
+    "Priya dropped the football. Priya went back to the garden.",
+    "Where is the football?",
+    *("office", 4, 6),
+)
+_PASSED = _puzzle(
+    "Passed from hand to hand",
+    "Ana went to the office. Kofi moved to the office. Ana picked up the apple. "
+    "Ana gave the apple to Kofi. Mei travelled to the office. Kofi handed the apple to Mei.",
+    "Who gave the apple to Mei?",
+    *("Kofi", 5),
+)
+
+EXAMPLES = {
+    "memnet": [
+        _MILK,
+        _CARRIED,
+        _PASSED,
+        _puzzle(
+            "Who is “she”?",
+            "Lena went to the park. After that she moved to the cinema. "
+            "Tariq journeyed to the school. Then he went to the kitchen.",
+            "Where is Lena?",
+            *("cinema", 0, 1),
+        ),
+        _puzzle(
+            "Deduction",
+            "Mice are afraid of cats. Cats are afraid of wolves. Sheep are afraid of mice. "
+            "Pip is a mouse. Luna is a cat. Dolly is a sheep.",
+            "What is Luna afraid of?",
+            *("wolf", 1, 4),
+        ),
+        _puzzle(
+            "Induction",
+            "Odette is a swan. Leo is a lion. Odette is white. Leo is yellow. Kit is a frog. "
+            "Kit is green. Nala is a lion.",
+            "What color is Nala?",
+            *("yellow", 1, 3, 6),
+        ),
+        _puzzle(
+            "Finding a path (its hardest task)",
+            "The garden is north of the kitchen. The office is east of the garden. "
+            "The bedroom is west of the kitchen. The hallway is south of the kitchen.",
+            "How do you go from the kitchen to the office?",
+            *("n,e", 0, 1),
+        ),
+    ],
+    "entnet": [_MILK, _CARRIED, _PASSED],
+    "refreader": [
+        Example(title, (text,))
+        for title, text in {
+            "Obama and Xi (from the slides)": (
+                "Barack Obama told Xi Jinping his concerns about Donald Trump."
+            ),
+            "Two women": "Maria Santos hired Helen Park in 1998, and later made her a partner.",
+            "Three people, two cells": (
+                "Tom Reed met Anna Berg in Oslo. She introduced Paul Winter, who showed her his "
+                "paintings."
+            ),
+            "A long way back": (
+                "Clara Novak studied physics in Vienna under Peter Lang. After the war the "
+                "institute closed, and the laboratory was sold. She then moved to Chicago."
+            ),
+        }.items()
+    ],
+}

@@ -1,0 +1,83 @@
+"""What the Lecture page calls. A model starts to load when it is first asked, and not before."""
+
+from collections.abc import Hashable
+from dataclasses import asdict
+from functools import cache
+from typing import Any, Literal
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from demn import catalogue, settings
+from demn.engine import engine
+from demn.errors import DemnError
+from demn.lecture.questions import Excerpt, Puzzle
+from demn.story import Story, length_problem
+from webapp.endpoints import Body, post
+from webapp.lecture import component
+
+
+class Asking(Body):
+    model: Literal["memnet", "entnet", "chains", "refreader"]
+    fields: tuple[str, ...]  # the view's boxes, in order
+    checkpoint: str | None = None  # DEMN's, whose verdict stands beside that of the chains
+
+
+def _question(body: Asking) -> Hashable:
+    match body.model, body.fields:
+        case "memnet" | "entnet", (story, question):
+            return Puzzle(story, question)
+        case "refreader", (text,):
+            return Excerpt(text)
+        case "chains", (plot, first, second):
+            if problem := length_problem(body.fields):
+                raise DemnError(problem)
+            sentences = tuple(line.strip() for line in plot.splitlines() if line.strip())
+            if len(sentences) == 1:
+                from demn.language import split_plot
+
+                sentences = split_plot(plot)
+            return Story(sentences, (first.strip(), second.strip()))
+    raise DemnError(f"{body.model} does not take {len(body.fields)} fields.")
+
+
+@cache
+def _score(model: str) -> str:
+    from demn.lecture import evaluation, store
+
+    test = store.read(settings.CHECKPOINTS / model).scores.get("test")
+    return evaluation.headline(model, test) if test else ""
+
+
+def _answer(body: Asking) -> dict[str, Any]:
+    """The model's answer, or else `waiting`, and then the page asks again."""
+    question = _question(body)
+    engine.prepare(body.model)
+    if (status := engine.status(body.model)).pending:
+        return {"waiting": asdict(status)}
+    if status.state == "failed":
+        raise HTTPException(503, status.reason)
+    answer = engine.ask(body.model, question) | {"score": _score(body.model)}
+    if isinstance(question, Story):
+        wanted = body.checkpoint if body.checkpoint in engine.offered else None
+        if name := engine.answering(wanted):
+            margin = engine.explain(question, name).margin
+            answer["demn"] = {"model": catalogue.BUILT_IN[name], "margin": margin}
+        elif (status := engine.status(engine.offered[-1])).pending:
+            return {"waiting": asdict(status)}
+    return answer
+
+
+async def _script(request: Request) -> Response:
+    script = component.scripts().get(request.path_params["file"])
+    # Its address carries a hash of all the scripts, so a browser may keep it.
+    kept = {"Cache-Control": "public, max-age=31536000"}
+    return Response(script, 200, kept, "text/javascript") if script else Response(status_code=404)
+
+
+ROUTES = [
+    Route("/ui/lecture/answer", post(Asking, _answer), methods=["POST"]),
+    Route("/ui/lecture/scripts/{version}/{file}", _script),
+]

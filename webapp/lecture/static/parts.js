@@ -1,0 +1,44 @@
+// What the four views share. Every value is shaded on one fixed scale, from 0 to 1.
+import { chance, h } from "./story.js";
+
+/** What a later step will show keeps its room, so that nothing jumps. */
+export const until = (shown, element) => (element.classList.toggle("later", !shown), element);
+
+export const figure2 = (value) => value.toFixed(2);
+export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
+
+/** A number on its own colour, over a bar of its length. */
+export const amount = (value, properties = {}) =>
+  h(`span.level${value < 0.005 ? ".nil" : ""}`, { style: `--shade:${value}`, "data-value": value, ...properties }, figure2(value));
+
+export const scale = (tone, title) =>
+  h(`p.legend.${tone}`, title, [0, 0.25, 0.5, 0.75, 1].map((value) =>
+    h("span.level", { style: `--shade:${value}` }, value)));
+
+/** A table that may be wider than the screen. */
+export const scroller = (label, table) =>
+  h("div.wide", { tabindex: 0, role: "group", "aria-label": label }, table);
+
+export const sentenceHead = (text, place) => h("th.said", { scope: "row" }, h("span.number", place + 1), text);
+
+/** A bAbI question with the model's answer, and the right one where that is known. */
+export function answerLine(question, [best, ...others], truth, shown = true) {
+  const isRight = best.word.toLowerCase() === truth?.toLowerCase();
+  const rivals = others.filter((guess) => guess.chance >= 0.05);
+  return h("p.asked", h("span.question", question), until(shown, h("span.reply",
+    h("b.answer", best.word === "?" ? "not said" : best.word), h("span", chance(best.chance)),
+    truth && h(isRight ? "span.badge" : "span.badge.wrong", isRight ? "✓ right" : `✗ the answer is ${truth}`),
+    rivals.length > 0 && h("span.small", `or ${rivals.map((guess) => `${guess.word} ${chance(guess.chance)}`).join(", ")}`))));
+}
+
+export function standInNote({ standIns }) {
+  const pairs = Object.entries(standIns).map(([name, standIn]) => `${name} as ${standIn}`);
+  return pairs.length > 0 && `A new name borrows one that the model knows: it reads ${listed(pairs)}.`;
+}
+
+export function unknownNote(words, fate) {
+  const unknown = [...new Set(words.filter((word) => !word.known).map((word) => `“${word.text}”`))];
+  return unknown.length > 0 && `Outside its vocabulary, and ${fate}: ${listed(unknown)}.`;
+}
+
+export const PUZZLE_FIELDS = [{ label: "Story", long: true }, { label: "Question" }];
