@@ -1,4 +1,4 @@
-"""About: the task and the model in two minutes, with scores, limits and credits."""
+"""About: the task and the model in two minutes; in a second tab, the paper's experiments."""
 
 from pathlib import Path
 
@@ -8,10 +8,11 @@ from demn import report
 from demn.catalogue import BUILT_IN, Checkpoint
 from demn.errors import DemnError
 
-before, after = (
-    Path(__file__).with_suffix(".md").read_text(encoding="utf-8").split("<!-- scores -->")
-)
-with st.container(horizontal_alignment="center"), st.container(width=860):
+
+def overview() -> None:
+    before, after = (
+        Path(__file__).with_suffix(".md").read_text(encoding="utf-8").split("<!-- scores -->")
+    )
     st.markdown(before, anchors=False)
     try:
         st.markdown(
@@ -20,3 +21,20 @@ with st.container(horizontal_alignment="center"), st.container(width=860):
     except DemnError as error:
         st.text(str(error))
     st.markdown(after, anchors=False)
+
+
+def results() -> None:
+    from webapp.views.results import page
+
+    try:
+        page.show()
+    except DemnError as error:
+        st.text(str(error))
+
+
+with st.container(horizontal_alignment="center"), st.container(width=860):
+    tabs = st.tabs(["Overview", "Results"], key="view", on_change="rerun", bind="query-params")
+    for tab, show in zip(tabs, (overview, results), strict=True):
+        if tab.open:
+            with tab:
+                show()
