@@ -24,6 +24,8 @@ for command in serve, predict, evaluate, train, fetch, experiments:
 
 
 def main() -> None:
+    # Beside another busy program, PyTorch's threads would spin for longer than they work.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     try:
         status = app(standalone_mode=False)
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
