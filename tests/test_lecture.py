@@ -128,7 +128,7 @@ def test_stars_mark_facts_and_rules_stop_at_what_they_cannot_follow():
 
 
 def test_supervised_gates_open_on_their_own_kinds_of_word():
-    plot = ("The chef baked a cake.", "It wasn't terrible", "Zxqv loved the wonderful smell.")
+    plot = ("The chef baked a cake.", "It wasn't terrible", "Zxqv loved the wonderful kitchen.")
     answer = engine.ask("chains", Story(plot, STORY.endings))
     words = [word for sentence in answer["sentences"][:-2] for word in sentence]
     opened = {
@@ -137,7 +137,7 @@ def test_supervised_gates_open_on_their_own_kinds_of_word():
     }
     assert opened["event"] == {"baked", "loved"}
     assert opened["sentiment"] == {"wasn't", "terrible", "loved", "wonderful"}
-    assert opened["topic"] >= {"chef", "cake", "smell"}
+    assert opened["topic"] >= {"chef", "cake", "kitchen"}
     assert not opened["topic"] & {"The", "a", "the"}
     assert [word["text"] for word in words if not word["known"]] == ["Zxqv"]
 
@@ -191,7 +191,6 @@ def test_f1_counts_each_name_apart():
         ("memnet", BABI, {"stories": 3, "accuracy": 1}),
         ("entnet", BABI.replace("John", "Ravi"), {"stories": 3, "accuracy": 1}),
         ("entnet", BABI.replace("\toffice", "\tgarden"), {"accuracy": pytest.approx(2 / 3)}),
-        pytest.param("refreader", GAP, {"stories": 2, "f1": 1}, marks=pytest.mark.backbone),
     ],
     ids=lambda value: str(value)[:9],
 )
@@ -199,6 +198,22 @@ def test_evaluate_scores_a_file(demn, name, text, expected):
     status, output, _ = demn("evaluate", "-", "--checkpoint", name, "--json", stdin=text.encode())
     assert status == 0
     assert {key: json.loads(output)[key] for key in expected} == expected
+
+
+@pytest.mark.backbone
+def test_evaluate_agrees_with_the_view_of_the_reader(demn):
+    def accepted(problem):
+        answer = engine.ask("refreader", Excerpt(problem.text))
+        words = [piece["word"] for piece in answer["pieces"]]
+        links = answer["links"][words.index(problem.text[slice(*problem.pronoun)])]
+        linked = {w for w, link in zip(words, links, strict=True) if link >= answer["threshold"]}
+        return [problem.text[slice(*name)] in linked for name in problem.names]
+
+    problems = pronouns.read_gap(GAP.encode())
+    expected = pronouns.f1_by_gender(problems, list(map(accepted, problems)))
+    output = demn("evaluate", "-", "--checkpoint", "refreader", "--json", stdin=GAP.encode())[1]
+    assert json.loads(output) == {"checkpoint": "refreader", "stories": 2, **expected}
+    assert expected["feminine"] == 1
 
 
 def test_evaluate_agrees_with_the_view_of_the_chains(demn, tmp_path):

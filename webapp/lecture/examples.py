@@ -81,7 +81,7 @@ EXAMPLES = {
                 "Barack Obama told Xi Jinping his concerns about Donald Trump."
             ),
             "Two women": "Maria Santos hired Helen Park in 1998, and later made her a partner.",
-            "Three people, two cells": (
+            "Three people, one too many": (
                 "Tom Reed met Anna Berg in Oslo. She introduced Paul Winter, who showed her his "
                 "paintings."
             ),
