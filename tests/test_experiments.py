@@ -62,8 +62,9 @@ def experiments(demn, inputs, folder, tmp_path):
 
 
 def test_every_setting_trains_and_no_story_text_is_kept(experiments, demn, tmp_path):
-    assert [line["setting"] for line in experiments("a", "--seeds", 1)] == list(TRAINED)
-    lines = experiments("a", "--seeds", 2, "--only", "full")
+    bold = ("--set", "rate=0.1")  # so that four steps set the runs apart by more than rounding
+    assert [line["setting"] for line in experiments("a", "--seeds", 1, *bold)] == list(TRAINED)
+    lines = experiments("a", "--seeds", 2, "--only", "full", *bold)
     assert [line["setting"] for line in lines] == list(SETTINGS)
     assert [len(line["accuracies"]) for line in lines[:3]] == [2, 1, 1]
     assert [path.name for path in (tmp_path / "a").iterdir()] == ["results.json"]

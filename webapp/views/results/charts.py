@@ -19,9 +19,11 @@ _ROW = 27  # pixels
 
 def accuracies(table: Table) -> dict[str, Any]:
     """A Vega-Lite spec: a row for each group's heading, setting and published system."""
-    rows = _rows(table)
-    shown = [row[key] for row in rows for key in ("low", "high", "paper") if row.get(key)]
-    shown += [accuracy for row in rows for accuracy in row.get("runs", ())]
+    rows = [row | {"place": n} for n, row in enumerate(_rows(table))]
+    # A datum for each run, since Streamlit hands Vega a list as a vector that it cannot flatten.
+    runs = [{"place": row["place"], "run": run} for row in rows for run in row.pop("runs", ())]
+    figures = ("low", "high", "paper", "run")
+    shown = [row[key] for row in rows + runs for key in figures if row.get(key)]
     scale = alt.Scale(
         domain=[math.floor(100 * min(shown)) / 100, math.ceil(100 * max(shown)) / 100]
     )
@@ -33,14 +35,14 @@ def accuracies(table: Table) -> dict[str, Any]:
     base = alt.Chart().encode(y=alt.Y("place:O", axis=None))
     ours = base.transform_filter("datum.mean").encode(tooltip="summary:N")
     text: dict[str, Any] = {"color": "currentColor", "fontSize": 13, "aria": False}
-    label = base.encode(x=alt.value(0), text="label:N")
+    label = base.transform_filter("datum.label").encode(x=alt.value(0), text="label:N")
     layers = [
         ours.mark_bar(color=OURS, opacity=0.25, height=10, cornerRadius=5, aria=False).encode(
             x=x("low"), x2="high:Q"
         ),
-        ours.transform_flatten(["runs"])
+        base.transform_filter("datum.run")
         .mark_tick(color=OURS, size=16, thickness=1.5, opacity=1, aria=False)
-        .encode(x=x("runs")),
+        .encode(x=x("run")),
         ours.mark_circle(color=OURS, size=95, opacity=1).encode(
             x=x("mean"), description="summary:N"
         ),
@@ -52,11 +54,7 @@ def accuracies(table: Table) -> dict[str, Any]:
             align="left", dx=-176, dy=3, fontWeight=700, **text
         ),
     ]
-    return _spec(
-        alt.layer(*layers),
-        [row | {"place": n} for n, row in enumerate(rows)],
-        _ROW * len(rows) + 30,
-    )
+    return _spec(alt.layer(*layers), rows + runs, _ROW * len(rows) + 30)
 
 
 def _rows(table: Table) -> list[dict[str, Any]]:

@@ -94,6 +94,7 @@ def curves(table: Table) -> str:
 
 def differences(table: Table) -> str:
     conditions = table.results.conditions
+    unfinished = sum(run.epoch == conditions.epochs for run in table.results.runs)
     rows = [
         ("", "The paper", "Here"),
         ("---", "---", "---"),
@@ -104,7 +105,7 @@ def differences(table: Table) -> str:
         ),
         ("POS and NER", "spaCy", "Our own small tagger, taught by spaCy's"),
         ("Relations", "ConceptNet", "Single-word triples, mostly from ConceptNet 4"),
-        ("Epochs", "At least 26", f"{conditions.epochs}, chosen from held-out curves"),
+        ("Epochs", "At least 26", f"{conditions.epochs}; {unfinished} runs were best at their last"),
         ("Learning rate", "0.008", "The same, after a warm-up epoch; without it some runs die"),
         (
             "The epoch kept",
