@@ -19,7 +19,7 @@ _ROW = 27  # pixels
 
 def accuracies(table: Table) -> dict[str, Any]:
     """A Vega-Lite spec: a row for each group's heading, setting and published system."""
-    rows = [row | {"place": n} for n, row in enumerate(_rows(table))]
+    rows: list[dict[str, Any]] = [row | {"place": n} for n, row in enumerate(_rows(table))]
     # A datum for each run, since Streamlit hands Vega a list as a vector that it cannot flatten.
     runs = [{"place": row["place"], "run": run} for row in rows for run in row.pop("runs", ())]
     figures = ("low", "high", "paper", "run")

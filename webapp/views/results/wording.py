@@ -105,7 +105,7 @@ def differences(table: Table) -> str:
         ),
         ("POS and NER", "spaCy", "Our own small tagger, taught by spaCy's"),
         ("Relations", "ConceptNet", "Single-word triples, mostly from ConceptNet 4"),
-        ("Epochs", "At least 26", f"{conditions.epochs}; {unfinished} runs were best at their last"),
+        ("Epochs", "At least 26", f"{conditions.epochs}; {unfinished} runs peaked at the last"),
         ("Learning rate", "0.008", "The same, after a warm-up epoch; without it some runs die"),
         (
             "The epoch kept",
