@@ -33,7 +33,7 @@ def proxy(folder, sites):
     spools = " ".join(f"{kind}_temp_path {kind};" for kind in kinds)
     (folder / "nginx.conf").write_text(
         "daemon off; master_process off; pid nginx.pid; events {} http { log_format lines "
-        "'$remote_user $request $status $http_referer $upstream_addr'; "
+        "'$remote_user $request $status $http_referer $http_user_agent $upstream_addr'; "
         f"access_log access.log lines; {spools}\n{sites} }}"
     )
     nginx = program("nginx", "/usr/sbin")

@@ -44,33 +44,31 @@ def test_an_annotator_loses_nothing_when_their_replica_stops(browser, tmp_path):
             replica.wait_for(lambda body: body["ready"])
         stack.enter_context(proxy(tmp_path, pool + site(tmp_path, port, passing)))
 
-        def visitor():
-            context = stack.enter_context(browser.new_context(ignore_https_errors=True))
+        def visitor(name):
+            context = browser.new_context(ignore_https_errors=True, user_agent=name)
+            stack.enter_context(context)
             context.set_default_timeout(500 * PATIENCE)
             return context.new_page()
 
-        def upstreams():
-            """The replicas that have answered since the last look."""
-            log = tmp_path / "access.log"
-            found = {int(n) for n in re.findall(r":(\d+)$", log.read_text(), re.MULTILINE)}
-            log.write_text("")
-            return found
+        def upstreams(name):
+            """The replicas that have answered this visitor."""
+            log = (tmp_path / "access.log").read_text()
+            return {int(n) for n in re.findall(rf" {name} \S+:(\d+)$", log, re.MULTILINE)}
 
         for _ in range(24):
-            with browser.new_context(ignore_https_errors=True) as newcomer:
+            with browser.new_context(ignore_https_errors=True, user_agent="new") as newcomer:
                 newcomer.request.get(f"{public}/api/ready")
-        assert upstreams() == {first, second}  # from one address
+        assert upstreams("new") == {first, second}  # from one address
 
-        owner = visitor()
+        owner = visitor("owner")
         owner.goto(f"{public}/review#owner={settings['DEMN_OWNER_TOKEN']}")
         upload(owner, stories)
         press(owner, "Make a set of 4 stories")
         invitation = owner.locator(".st-key-invitation pre").inner_text()
-        assert len(upstreams()) == 1
+        assert len(upstreams("owner")) == 1
         owner.close()
 
-        page = visitor()
-        upstreams()
+        page = visitor("annotator")
         page.goto(invitation)
         enter(page, "a")
 
@@ -81,7 +79,7 @@ def test_an_annotator_loses_nothing_when_their_replica_stops(browser, tmp_path):
         judge(stories[0], 1)
         judge(stories[1], 2)
         expect_story(page, stories[2])
-        [theirs] = upstreams()
+        [theirs] = upstreams("annotator")
         replicas[theirs].process.kill()
         replicas[theirs].process.wait()
 
