@@ -63,13 +63,7 @@ class Checkpoint:
             raise DemnError(f"Checkpoint {name} is damaged: {CONFIG} cannot be read.") from error
 
     def verify(self) -> None:
-        for file, expected in self.config.sha256.items():
-            if not (self.folder / file).is_file():
-                raise DemnError(f"Checkpoint {self.name} is damaged: {file} is missing.")
-            if sha256(self.folder / file) != expected:
-                raise DemnError(
-                    f"Checkpoint {self.name} is damaged: {file} has the wrong checksum."
-                )
+        verify_files(self.name, self.folder, self.config.sha256)
 
     @property
     def identity(self) -> str:
@@ -100,6 +94,14 @@ class Checkpoint:
             return {name: Recorded(float(whole), float(partial)) for name, whole, partial in rows}
         except (OSError, ValueError) as error:
             raise DemnError(f"Checkpoint {self.name} has no readable {MARGINS}.") from error
+
+
+def verify_files(name: str, folder: Path, checksums: dict[str, str]) -> None:
+    for file, expected in checksums.items():
+        if not (folder / file).is_file():
+            raise DemnError(f"Checkpoint {name} is damaged: {file} is missing.")
+        if sha256(folder / file) != expected:
+            raise DemnError(f"Checkpoint {name} is damaged: {file} has the wrong checksum.")
 
 
 def sha256(path: Path) -> str:

@@ -42,6 +42,13 @@ def choose() -> Device:
     return Device("cpu", "CPU", _idle_gpu())
 
 
+def has_bfloat16(kind: str) -> bool:
+    """Whether the device computes in bfloat16 natively, which trains several times faster."""
+    if kind == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return kind == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def _idle_gpu() -> str:
     unused = "A GPU is present but unused, because"
     if (platform.system(), platform.machine()) == ("Darwin", "arm64"):

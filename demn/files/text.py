@@ -40,6 +40,11 @@ def text_sheet(file: BinaryIO, name: str) -> Sheet:
     return Sheet(lambda: _delimited_rows(_lines(stream), delimiter, quotes), delimited=True)
 
 
+def text_lines(file: BinaryIO) -> Iterator[str]:
+    """A plain text file's lines, decoded as a story file's are."""
+    return _lines(io.TextIOWrapper(file, _encoding(file)))
+
+
 def _encoding(file: BinaryIO) -> str:
     from charset_normalizer import from_bytes
 

@@ -1,15 +1,15 @@
 """bAbI's stories: its files, and typed text in its small language."""
 
+import io
 import re
 import tarfile
 import unicodedata
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
-
 from demn import corpora
 from demn.errors import DemnError
+from demn.files.text import text_lines
 
 Words = tuple[str, ...]  # in lower case
 
@@ -55,11 +55,10 @@ def words_of(text: str) -> Words:
 
 def read(data: bytes) -> list[Episode]:
     """Numbered lines; a question is followed by its answer and its supporting lines' numbers."""
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     episodes: list[Episode] = []
     places: dict[int, int] = {}  # a line's number → its place among the sentences
-    for row, text in enumerate(str(decoded or "").splitlines(), 1):
-        if not (text := text.strip().lstrip("\ufeff")):
+    for row, text in enumerate(text_lines(io.BytesIO(data)), 1):
+        if not (text := text.strip()):
             continue
         if not (line := _LINE.fullmatch(text)):
             raise DemnError(

@@ -14,7 +14,6 @@ from demn import device, hub, progress
 from demn.errors import DemnError
 from demn.model.backbone import Norm, Projection
 from demn.model.layers import pad
-from demn.training.run import has_bfloat16
 
 LAYERS_READ = 4
 _BATCH = 12  # texts
@@ -80,7 +79,7 @@ class Bert(nn.Module):
                 "delete it there, and run `demn fetch --all`."
             ) from error
         for module in bert.modules():
-            if isinstance(module, Projection) and has_bfloat16(kind):
+            if isinstance(module, Projection) and device.has_bfloat16(kind):
                 module.halve()
         return bert.to(kind)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field, ValidationError
 
-from demn.catalogue import CONFIG, WEIGHTS, sha256
+from demn.catalogue import CONFIG, WEIGHTS, sha256, verify_files
 from demn.errors import DemnError
 from demn.model.config import Frozen
 
@@ -41,17 +41,14 @@ def model_in(folder: Path) -> str | None:
 
 def read(folder: Path) -> Card:
     """The card, once every file that it names has been checked."""
-    damaged = f"Checkpoint {folder.name} is damaged:"
     try:
         fields = json.loads((folder / CONFIG).read_bytes())
         if fields["format"] > FORMAT:
             raise DemnError(f"Checkpoint {folder.name} is in a newer format: upgrade DEMN.")
         card = Card.model_validate(fields)
     except (OSError, ValueError, ValidationError, KeyError, TypeError) as error:
-        raise DemnError(f"{damaged} {CONFIG} cannot be read.") from error
-    for name, expected in card.sha256.items():
-        if not (folder / name).is_file() or sha256(folder / name) != expected:
-            raise DemnError(f"{damaged} {name} is missing or has the wrong checksum.")
+        raise DemnError(f"Checkpoint {folder.name} is damaged: {CONFIG} cannot be read.") from error
+    verify_files(folder.name, folder, card.sha256)
     return card
 
 

@@ -107,18 +107,11 @@ def new_student(config: NetworkConfig, words: Lexicon | None, seed: int) -> Pred
     torch.manual_seed(seed)
     kind = device.choose().kind
     network = checkpoint.build(config, words).to(kind)
-    student = Predictor(network, bfloat16=has_bfloat16(kind))
+    student = Predictor(network, bfloat16=device.has_bfloat16(kind))
     for module in network.modules():
         if student.bfloat16 and isinstance(module, Projection):
             module.halve()
     return student
-
-
-def has_bfloat16(kind: str) -> bool:
-    """Whether the device computes in bfloat16 natively, which trains several times faster."""
-    if kind == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return kind == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class _Judge:

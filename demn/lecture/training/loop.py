@@ -13,11 +13,10 @@ import torch
 from pydantic import Field, ValidationError
 from torch import Tensor, nn
 
-from demn import progress
+from demn import device, progress
 from demn.errors import DemnError
 from demn.model.config import Frozen
 from demn.training.loop import save_whole
-from demn.training.run import has_bfloat16
 
 T = TypeVar("T")
 
@@ -53,7 +52,7 @@ class Run:
 
 
 def mixed_precision() -> torch.autocast:
-    return torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16("cpu"))
+    return torch.autocast("cpu", torch.bfloat16, enabled=device.has_bfloat16("cpu"))
 
 
 def batches(

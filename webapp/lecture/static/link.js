@@ -1,6 +1,6 @@
 // A view's input inside a link, packed as Explore packs a story: the format, a full stop, and
 // base64url of zlib-compressed JSON. Here the JSON is the list of the view's fields.
-import { ask, button, fill, h, report } from "./story.js";
+import { h, linkToShare } from "./story.js";
 
 const FORMAT = "1";
 const LONGEST_CODE = 16_000;
@@ -32,20 +32,8 @@ export async function unpack(code, count) {
 /** The page's present address, to copy or scan. */
 export function shareCard(publicUrl) {
   const link = `${publicUrl ? `${publicUrl}/lecture` : location.origin + location.pathname}${location.hash}`;
-  const box = h("input.link", { value: link, readonly: true, "aria-label": "Link to this view" });
-  const [outcome, picture] = [h("p.small", { role: "status" }), h("div.output")];
-  async function copy() {
-    box.select();
-    const copied = await navigator.clipboard?.writeText(link).then(() => true, () => false);
-    fill(outcome, copied ? "Copied." : "The link is selected: copy it with your keyboard or menu.");
-  }
-  report(picture, () => ask("qr", { text: link }).then(({ image }) => h("img.qr", { src: image, alt: "QR code of the link" })));
   return [
     h("p.small", "The link restores this model, input and step. The input is inside it; the server keeps no copy."),
-    h("div.buttons", box, button("Copy", copy)),
-    outcome,
-    /^https?:\/\/(localhost|127\.|0\.0\.0\.0|\[::1?\])/.test(link) &&
-      h("p.warning", "This link opens only on this computer. To share it, serve the app on a public address and set DEMN_PUBLIC_URL."),
-    picture,
+    ...linkToShare(link, "Link to this view"),
   ];
 }

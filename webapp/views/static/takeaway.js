@@ -13,12 +13,10 @@ const saveHtml = (name, stories, talk) => async () => {
   return h("p.small", `Saved as ${name}. It opens with no server and no network.`);
 };
 
-/** `view` is what the link opens at. */
-export function shareTab(root, story, publicUrl, view) {
-  const base = publicUrl ? `${publicUrl}/` : location.origin + location.pathname;
-  const link = base + fragmentOf({ s: story.code, m: story.checkpoint, v: view });
-  const field = h("input.link", { readonly: true, value: link, "aria-label": "Link to this story", onfocus: () => field.select() });
-  const [copied, saved, code] = [0, 1, 2].map(() => h("div.output", { "aria-live": "polite" }));
+/** A link to copy or scan. */
+export function linkToShare(link, label) {
+  const field = h("input.link", { readonly: true, value: link, "aria-label": label, onfocus: () => field.select() });
+  const [copied, code] = [0, 1].map(() => h("div.output", { "aria-live": "polite" }));
   const copy = () => report(copied, async () => {
     field.select();
     // Browsers offer the clipboard only over HTTPS and on localhost.
@@ -27,13 +25,23 @@ export function shareTab(root, story, publicUrl, view) {
   });
   report(code, async () => h("img.qr", { src: (await ask("qr", { text: link })).image, alt: "QR code of the link" }));
   const isLocal = URL.canParse(link) && LOCAL.test(new URL(link).hostname);
+  return [
+    h("div.buttons", field, button("Copy", copy)), copied,
+    isLocal && h("p.warning", "This link points at localhost, so it opens only on this computer. To share it, serve the app on a public address and set DEMN_PUBLIC_URL."),
+    code,
+  ];
+}
+
+/** `view` is what the link opens at. */
+export function shareTab(root, story, publicUrl, view) {
+  const base = publicUrl ? `${publicUrl}/` : location.origin + location.pathname;
+  const link = base + fragmentOf({ s: story.code, m: story.checkpoint, v: view });
+  const saved = h("div.output", { "aria-live": "polite" });
   const shown = (name) => () => root.querySelector(`[data-figure="${name}"] .figure-body`);
   return h("div.panels",
     h("section.card", h("h3", "Share a link"),
       h("p.small", "It restores this story, the model and the view you last opened. The story is inside the link, and the server keeps no copy."),
-      h("div.buttons", field, button("Copy", copy)), copied,
-      isLocal && h("p.warning", "This link points at localhost, so it opens only on this computer. To share it, serve the app on a public address and set DEMN_PUBLIC_URL."),
-      code),
+      ...linkToShare(link, "Link to this story")),
     h("section.card", h("h3", "Download"),
       h("p.small", "The whole explanation"),
       h("div.buttons",
