@@ -27,6 +27,7 @@ def test_the_results_tab_shows_the_shipped_runs_and_has_its_own_link(server, new
         expect(row.locator(".verdict")).to_contain_text(finding.verdict, ignore_case=True)
         expect(row.locator(".figures b")).to_have_text(points(finding.gap.value, "+"))
     expect(page.locator(".mark-line path")).to_have_count(2 * len(CURVES))
+    expect(page.locator(".role-legend-label")).to_have_text(2 * list(CURVES.values()))
     runs = sum(len(row.accuracies) for row in table.rows.values())
     expect(page.locator(".mark-rect.role-mark path")).to_have_count(len(table.rows) + runs)
     marks = page.locator('.mark-symbol [role="graphics-symbol"]')

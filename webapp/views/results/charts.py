@@ -120,7 +120,8 @@ def curves(table: Table, field: str) -> dict[str, Any]:
             strokeDash=alt.StrokeDash("features:N", scale=dashes, legend=legend),
         ),
     ]
-    return _spec(alt.layer(*layers), points, 300)
+    # Otherwise the bands' lack of a legend hides the lines' too.
+    return _spec(alt.layer(*layers).resolve_scale(fill="independent"), points, 300)
 
 
 def _spec(chart: Any, rows: list[dict[str, Any]], height: int) -> dict[str, Any]:
