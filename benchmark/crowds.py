@@ -10,8 +10,8 @@ from statistics import median, quantiles
 
 from benchmark import page, rows, servers
 from benchmark.visitor import visit
-from demn import corpora
-from demn.story import Story
+from demn.data import corpora
+from demn.text.story import Story
 
 ROUNDS = 3
 

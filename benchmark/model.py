@@ -11,13 +11,13 @@ from pathlib import Path
 from statistics import median
 
 from benchmark import rows, servers
-from demn import corpora
-from demn.catalogue import Checkpoint
+from demn.checkpoint.metadata import Checkpoint
+from demn.data import corpora
 from demn.engine import engine
-from demn.explanation import choice_of
+from demn.inference.results import choice_of
 from demn.model.config import DebertaConfig
 from demn.progress import chunks
-from demn.story import Story
+from demn.text.story import Story
 
 SINGLES = 60
 BASELINE_STORIES = 192  # its rate is steady, and the whole file would take it many minutes
@@ -29,7 +29,8 @@ def _baseline() -> Callable[[Sequence[Story]], object]:
     import torch
     from transformers import AutoModel, PreTrainedTokenizerFast, logging
 
-    from demn import device, hub
+    from demn.checkpoint import hub
+    from demn.inference import device
 
     logging.set_verbosity_error()  # it would list the classifier's unused weights
     folder, kind = hub.fetch(DebertaConfig()), device.choose().kind
@@ -55,13 +56,14 @@ def _seconds(work: Callable[..., object], *arguments: object) -> float:
 
 
 def _on_gpu() -> bool:
-    from demn import device
+    from demn.inference import device
 
     return device.choose().kind != "cpu"
 
 
 def one_story() -> Iterator[str]:
-    from demn import explain, language
+    from demn.inference import explain
+    from demn.text import language
 
     model, forward = engine.model("deberta"), _baseline()
     ways: list[Callable[[Story], object]] = [

@@ -13,7 +13,7 @@ import requests
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmark import rows, servers
-from demn import corpora
+from demn.data import corpora
 
 CLICKS = 30
 STARTS = 5

@@ -8,16 +8,17 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from demn import catalogue, corpora
-from demn.catalogue import Checkpoint
+from demn.checkpoint import metadata
+from demn.checkpoint.metadata import Checkpoint
+from demn.data import corpora
 from demn.errors import DemnError
-from demn.explanation import Explanation, Prediction
-from demn.memo import Memo
-from demn.queue import Queue
-from demn.story import Story
+from demn.inference.cache import Cache
+from demn.inference.results import Explanation, Prediction
+from demn.inference.scheduler import Queue
+from demn.text.story import Story
 
 if TYPE_CHECKING:
-    from demn.predictor import Model
+    from demn.inference.predictor import Model
 
 T = TypeVar("T")
 REMEMBERED = 64  # explanations; as many other answers are kept beside them
@@ -49,17 +50,17 @@ class Engine:
         self._locks: dict[str, threading.Lock] = {}
         self._begun: dict[str, threading.Thread] = {}
         self._first_attempt = threading.Event()
-        self._explanations, self._answers = Memo(REMEMBERED), Memo(REMEMBERED)
+        self._explanations, self._answers = Cache(REMEMBERED), Cache(REMEMBERED)
 
     @property
     def offered(self) -> list[str]:
         """The built-in checkpoints that the app serves, the default first."""
-        names = os.environ.get("DEMN_MODELS", "").replace(",", " ").split() or catalogue.BUILT_IN
-        if unknown := set(names) - set(catalogue.BUILT_IN):
+        names = os.environ.get("DEMN_MODELS", "").replace(",", " ").split() or metadata.BUILT_IN
+        if unknown := set(names) - set(metadata.BUILT_IN):
             raise DemnError(
-                f"DEMN_MODELS names {unknown.pop()}: use {', '.join(catalogue.BUILT_IN)}."
+                f"DEMN_MODELS names {unknown.pop()}: use {', '.join(metadata.BUILT_IN)}."
             )
-        return [name for name in catalogue.BUILT_IN if name in names]
+        return [name for name in metadata.BUILT_IN if name in names]
 
     def start(self, first: Callable[[], None] = lambda: None) -> None:
         """Once, in the background: runs `first`, then fetches the test set and loads the models."""
@@ -96,12 +97,12 @@ class Engine:
     def predict(
         self, stories: Iterable[Story], name: str, chunk: int = 128
     ) -> Iterator[Prediction]:
-        from demn.explain import predict
+        from demn.inference.explain import predict
 
         return predict([self.model(name)], stories, chunk)
 
     def explain(self, story: Story, name: str) -> Explanation:
-        from demn.explain import explain
+        from demn.inference.explain import explain
 
         text = Story(story.plot, story.endings)
         found = self._explanations.get((name, text), lambda: explain(self.model(name), text))
@@ -145,9 +146,9 @@ class Engine:
 
     def _load(self, name: str, *, quiet: bool) -> "Model":
         checkpoint = Checkpoint.open(name)
-        from demn import hub
-        from demn.explain import explain
-        from demn.predictor import Model
+        from demn.checkpoint import hub
+        from demn.inference.explain import explain
+        from demn.inference.predictor import Model
 
         encoder = checkpoint.config.network.encoder
         if encoder.kind == "deberta":

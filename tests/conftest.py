@@ -5,7 +5,8 @@ import hypothesis
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from demn import cli, corpora
+from demn import cli
+from demn.data import corpora
 from demn.engine import engine
 from demn.model.config import DebertaConfig, NetworkConfig
 from tests.support import PATIENCE, STORY, chromium, serving
@@ -19,7 +20,7 @@ expect.set_options(timeout=500 * PATIENCE)
 
 
 def has_backbone():
-    from demn import hub
+    from demn.checkpoint import hub
 
     return all(map(hub.find, (DebertaConfig(), hub.BERT)))
 
@@ -51,8 +52,8 @@ def bilstm():
 @pytest.fixture(scope="session")
 def exact_deberta():
     """In fp32, which the recorded figures are in."""
-    from demn.catalogue import Checkpoint
-    from demn.predictor import Model
+    from demn.checkpoint.metadata import Checkpoint
+    from demn.inference.predictor import Model
 
     return Model(Checkpoint.open("deberta"), exact=True)
 
@@ -143,18 +144,16 @@ def tiny_gated(tiny_gated_config, tmp_path_factory):
     """The gated design on the tiny backbone, untrained, saved and loaded like any checkpoint."""
     import torch
 
-    from demn import checkpoint
+    from demn.checkpoint import store
 
     torch.manual_seed(0)
-    network = checkpoint.build(tiny_gated_config)
+    network = store.build(tiny_gated_config)
     for name, parameter in network.named_parameters():
         parameter.data = (
             torch.randn_like(parameter) * 0.2 if name.endswith(".up") else parameter * 3
         )
     folder = tmp_path_factory.mktemp("gated")
-    checkpoint.save(
-        network, folder, command="", temperature=1, memory_scale=1, trained_on=[], scores={}
-    )
+    store.save(network, folder, command="", temperature=1, memory_scale=1, trained_on=[], scores={})
     return engine.model(str(folder))
 
 

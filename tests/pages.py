@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from demn.engine import engine
-from demn.story import Story
+from demn.text.story import Story
 from webapp import links
 
 AWKWARD = Story(

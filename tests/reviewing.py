@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from demn import samples
+from demn.data import samples
 from demn.files import StoryRow, story_cells, write_table
 from demn.review import invitations, owner, records
 from demn.review.annotator import Annotator
@@ -76,12 +76,12 @@ def member(annotator):
 
 def judge(annotator, *wanted):
     """Answers the next stories: by an ending's text, or with both or neither."""
-    desk = annotator.desk()
+    state = annotator.state()
     for answer in wanted:
-        card = desk.queue[0]
+        card = state.queue[0]
         shown = str(card.endings.index(answer) + 1) if answer in card.endings else answer
-        desk = annotator.answer(card.story, shown)
-    return desk
+        state = annotator.answer(card.story, shown)
+    return state
 
 
 def on_screen(page):

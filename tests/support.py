@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from demn.story import Story
+from demn.text.story import Story
 
 ROOT = Path(__file__).parent.parent
 PATIENCE = 120  # seconds; a bound on hanging, not a measure of speed

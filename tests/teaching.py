@@ -3,7 +3,8 @@
 import gzip
 import random
 
-from demn import corpora, language
+from demn.data import corpora
+from demn.text import language
 
 
 def write_glove(path, stories):

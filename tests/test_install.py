@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from demn import samples
+from demn.data import samples
 from tests.pages import expect_solved
 from tests.support import ROOT, STORY, serving, write_stories
 

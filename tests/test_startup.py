@@ -13,20 +13,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from demn import checkpoint, corpora, device, hub, report, samples
-from demn.catalogue import BUILT_IN, Checkpoint
+from demn.checkpoint import hub, store
+from demn.checkpoint.metadata import BUILT_IN, Checkpoint
+from demn.data import corpora, samples
 from demn.engine import Engine
 from demn.errors import DemnError
+from demn.evaluation import formatting
+from demn.inference import device
 from demn.model.config import DebertaConfig
-from demn.story import Story
+from demn.text.story import Story
 from tests.pages import expect_solved, field, press, settle, values
 from tests.support import PATIENCE, local_host, serving
 from webapp import links
 
 
 def test_many_threads_load_a_checkpoint_once(monkeypatch):
-    loads, true_load = [], checkpoint.load
-    monkeypatch.setattr(checkpoint, "load", lambda c: loads.append(c) or true_load(c))
+    loads, true_load = [], store.load
+    monkeypatch.setattr(store, "load", lambda c: loads.append(c) or true_load(c))
     fresh = Engine()
     with ThreadPoolExecutor(8) as pool:
         assert len(set(pool.map(fresh.model, ["bilstm"] * 8))) == len(loads) == 1
@@ -138,7 +141,7 @@ def test_while_loading_and_with_no_backbone_the_page_says_so(tmp_path, new_page)
 
         page.get_by_role("link", name="About").click()
         for name in BUILT_IN:
-            figure = report.figure(Checkpoint.open(name).scores["test"], "accuracy")
+            figure = formatting.figure(Checkpoint.open(name).scores["test"], "accuracy")
             expect(page.get_by_role("cell", name=figure).first).to_be_visible()
 
 
@@ -179,7 +182,7 @@ def test_bilstm_answers_while_the_backbone_downloads_and_then_both_do(tmp_path, 
 
     # The corpora are pointed at the local host too, so that nothing else is asked for.
     script = (
-        "import os, dataclasses as d, demn.corpora as c, demn.cli as cli;"
+        "import os, dataclasses as d, demn.data.corpora as c, demn.cli as cli;"
         "c.TEST = c.VALIDATION = d.replace(c.TEST, source=os.environ['HF_ENDPOINT']); cli.main()"
     )
     with (

@@ -8,15 +8,16 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from demn.engine import engine
-from demn.explanation import Prediction
-from demn.story import Story, StoryError, length_problem
+from demn.inference.results import Prediction
+from demn.text.story import Story, StoryError, length_problem
 from webapp import schema
 from webapp.endpoints import post, ready_model, refusal
 
 
 def _predict(body: schema.Predict) -> dict[str, Any]:
     name = ready_model(body.checkpoint)
-    from demn import language, probes
+    from demn.inference import probes
+    from demn.text import language
 
     typed = [body.plot] if isinstance(body.plot, str) else body.plot
     if too_long := length_problem([*typed, *body.endings]):

@@ -46,7 +46,7 @@ def _shown(body: Linked) -> dict[str, Any]:
 
 def _probe(body: Probe) -> dict[str, Any]:
     name, story = ready_model(body.checkpoint), links.decode(body.story)
-    from demn import probes
+    from demn.inference import probes
 
     match body.question:
         case "explain":

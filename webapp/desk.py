@@ -7,12 +7,13 @@ from typing import Any
 import streamlit as st
 from pydantic import BaseModel, ValidationError
 
-from demn import samples
-from demn.catalogue import Checkpoint
+from demn.checkpoint.metadata import Checkpoint
+from demn.data import samples
 from demn.engine import engine
 from demn.errors import DemnError
-from demn.explanation import Explanation, Prediction
-from demn.story import Story, StoryError, length_problem
+from demn.inference import sampling
+from demn.inference.results import Explanation, Prediction
+from demn.text.story import Story, StoryError, length_problem
 from webapp import links
 from webapp.views import story_data
 
@@ -84,7 +85,7 @@ class Desk:
             case "sample":
                 checkpoint = Checkpoint.open(engine.answering(self.model) or self.model)
                 from_corpus = engine.corpus.state == "ready"
-                return samples.draw(
+                return sampling.draw(
                     action.value, checkpoint, from_corpus=from_corpus, unlike=self.story
                 )
             case "example":
@@ -139,7 +140,7 @@ class Desk:
 
 def _split(text: str) -> tuple[str, ...]:
     engine.wait()
-    from demn.language import split_plot
+    from demn.text.language import split_plot
 
     return split_plot(text)
 

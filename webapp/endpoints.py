@@ -12,10 +12,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from demn import queue, settings, visitors
+from demn import settings
 from demn.engine import engine
 from demn.errors import BusyError, DemnError
-from demn.visitors import Visitor
+from demn.inference import scheduler, visitors
+from demn.inference.visitors import Visitor
 from webapp.allowance import Allowance
 
 MOST_BYTES = 200_000
@@ -23,7 +24,7 @@ RETRY_SECONDS = 2
 _log = logging.getLogger(__name__)
 # Threads of their own, and more than a queue has room for: so a full queue answers "busy" at
 # once, and people who wait for a model never hold up the saving of a judgment.
-_model_threads = CapacityLimiter(3 * queue.ROOM)
+_model_threads = CapacityLimiter(3 * scheduler.MAX_QUEUED)
 
 
 class Body(BaseModel):

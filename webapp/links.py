@@ -7,7 +7,7 @@ import zlib
 from pydantic import TypeAdapter
 
 from demn.errors import DemnError
-from demn.story import MAX_CHARACTERS, Story
+from demn.text.story import MAX_CHARACTERS, Story
 
 FORMAT = "1"
 _MOST_BYTES = 8 * MAX_CHARACTERS

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from demn import settings, visitors
+from demn import settings
 from demn.engine import engine
+from demn.inference import visitors
 from webapp import sessions, warmup
 from webapp.views.component import STATIC
 

@@ -6,8 +6,8 @@ from pydantic import Field
 from pydantic.json_schema import models_json_schema
 
 import demn
-from demn.explanation import Breakdown
-from demn.story import MAX_CHARACTERS, MAX_SENTENCES, MAX_WORDS, MIN_SENTENCES
+from demn.inference.results import Breakdown
+from demn.text.story import MAX_CHARACTERS, MAX_SENTENCES, MAX_WORDS, MIN_SENTENCES
 from webapp.endpoints import MOST_BYTES, Body
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from demn.visitors import Visitor
+from demn.inference.visitors import Visitor
 
 
 def visitor() -> Visitor:

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from demn import opening, samples
+from demn.data import samples
 from demn.engine import engine
 from demn.errors import BusyError, VisitorLeftError
-from demn.explanation import Explanation
-from demn.story import Story
+from demn.inference import opening
+from demn.inference.results import Explanation
+from demn.text.story import Story
 
 
 @dataclass(frozen=True)

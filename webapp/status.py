@@ -4,7 +4,7 @@ import time
 
 import streamlit as st
 
-from demn.catalogue import BUILT_IN
+from demn.checkpoint.metadata import BUILT_IN
 from demn.engine import engine
 from webapp.endpoints import RETRY_SECONDS
 

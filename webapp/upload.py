@@ -8,7 +8,7 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 
 from demn.errors import DemnError
-from demn.files import MAX_UPLOAD_BYTES, Columns, Preview, Reading, StoryRow, Upload
+from demn.files import MAX_UPLOAD_BYTES, Columns, ParsedFile, Preview, StoryRow, Upload
 from webapp.views import plain
 from webapp.views.preview import broken_rows, first_rows
 
@@ -132,7 +132,7 @@ def _choose(file: _File, preview: Preview) -> Chosen | None:
         if not _agreed("The columns above are right", f"{file.table_key}-sure"):
             return None
 
-    def read() -> tuple[Reading, Chosen]:
+    def read() -> tuple[ParsedFile, Chosen]:
         reading = preview.read(columns)
         return reading, Chosen(file.name, list(reading.rows))
 

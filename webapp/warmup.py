@@ -3,9 +3,9 @@
 import threading
 import time
 
-from demn import opening
 from demn.engine import engine
-from demn.explanation import Breakdown
+from demn.inference import opening
+from demn.inference.results import Breakdown
 
 HEAD_START = 1.5  # seconds, for a browser that is already here to fetch and draw the page
 visited = threading.Event()

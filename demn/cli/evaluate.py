@@ -6,9 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from demn import lecture, report, settings
+from demn import lecture, settings
 from demn.cli.inputs import CheckpointNames, load, read
 from demn.errors import DemnError
+from demn.evaluation import formatting
 from demn.lecture import store
 
 
@@ -44,15 +45,18 @@ def evaluate(
             return
     stories = None if file is None else read(file)
     models = load(checkpoints)
-    from demn import evaluation, explain
+    from demn.evaluation import measure
+    from demn.inference import explain
 
     if stories is None:
-        scores = evaluation.record(models[0])
-        print(json.dumps(scores) if as_json else report.table({models[0].checkpoint.name: scores}))
+        scores = measure.record(models[0])
+        print(
+            json.dumps(scores) if as_json else formatting.table({models[0].checkpoint.name: scores})
+        )
         return
     result = {"checkpoint": explain.name_of(models)}
-    result |= evaluation.evaluate(models, stories, probe=probe)
-    print(json.dumps(result) if as_json else "\n".join(report.lines(result)))
+    result |= measure.evaluate(models, stories, probe=probe)
+    print(json.dumps(result) if as_json else "\n".join(formatting.lines(result)))
 
 
 def _evaluate_lecture(name: str, folder: Path, file: str | None, *, as_json: bool) -> None:

@@ -4,13 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from demn import catalogue, corpora, lecture, settings
-from demn.catalogue import Checkpoint
+from demn import lecture, settings
+from demn.checkpoint import metadata
+from demn.checkpoint.metadata import Checkpoint
+from demn.data import corpora
 from demn.errors import DemnError
 from demn.lecture import store
 
 if TYPE_CHECKING:
-    from demn.hub import Source
+    from demn.checkpoint.hub import Source
 
 
 def fetch(
@@ -19,7 +21,7 @@ def fetch(
     ] = False,
 ) -> None:
     """Download the corpora ahead of time, and say what is ready."""
-    from demn import hub
+    from demn.checkpoint import hub
 
     failures = []
     for corpus in corpora.VALIDATION, corpora.TEST:
@@ -29,7 +31,7 @@ def fetch(
         except DemnError as error:
             print(f"failed   {corpus.title}")
             failures.append(str(error))
-    for name in *catalogue.BUILT_IN, *lecture.NAMES:
+    for name in *metadata.BUILT_IN, *lecture.NAMES:
         try:
             backbone = _checked(name)
             if backbone and not (hub.fetch if everything else hub.find)(backbone):
@@ -49,7 +51,7 @@ def fetch(
 
 def _checked(name: str) -> "Source | None":
     """Checks a shipped checkpoint's files, and gives the backbone that it needs, if any."""
-    from demn import hub
+    from demn.checkpoint import hub
 
     if name in lecture.NAMES:
         store.read(settings.CHECKPOINTS / name)

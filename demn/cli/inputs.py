@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from demn import catalogue, contrast, corpora
+from demn.checkpoint import metadata
+from demn.data import contrast, corpora
 from demn.engine import engine
 from demn.errors import BackboneMissingError, DemnError
 from demn.files import read_stories
-from demn.story import Story
+from demn.text.story import Story
 
 if TYPE_CHECKING:
-    from demn.predictor import Model
+    from demn.inference.predictor import Model
 
 CheckpointNames = Annotated[
     list[str] | None,
@@ -44,4 +45,4 @@ def load(names: Sequence[str] | None) -> list["Model"]:
     try:
         return [engine.model(name) for name in names or engine.offered[:1]]
     except BackboneMissingError as error:
-        raise DemnError(f"{error} Use --checkpoint {catalogue.SMALL}, which needs none.") from error
+        raise DemnError(f"{error} Use --checkpoint {metadata.SMALL}, which needs none.") from error

@@ -21,7 +21,7 @@ def predict(
         raise DemnError("--explain takes one checkpoint: an ensemble has no weights of its own.")
     stories = read(file)
     models = load(checkpoints)
-    from demn import explain
+    from demn.inference import explain
 
     results = (
         (explain.explain(models[0], story) for story in stories)

@@ -51,9 +51,9 @@ def train(
     if recipe in lecture.NAMES:
         if stories or vectors:
             raise DemnError(f"{recipe} takes neither --stories nor --vectors.")
-        from demn.lecture.training.loop import Run
+        from demn.lecture.loop import Run
 
-        module = import_module(f"demn.lecture.training.{recipe}")
+        module = import_module(f"demn.lecture.{recipe}.train")
         place = Run(out, work, seed, shlex.join(command))
         scores = module.train(module.Recipe().changed(changes or []), place)
         print(json.dumps({"checkpoint": str(out), **scores}))

@@ -100,14 +100,19 @@ class Table:
 
 def tabulate(results: Results) -> Table:
     runs = {name: results.of(name) for name in SETTINGS if results.of(name)}
-    favour = {name: np.array([run.favour for run in some]) for name, some in runs.items()}
-    noise = statistics.seed_noise(table > 0 for table in favour.values())
+    signed_margins = {
+        name: np.array([run.signed_margins for run in some]) for name, some in runs.items()
+    }
+    noise = statistics.seed_noise(table > 0 for table in signed_margins.values())
     if len(runs.get(FULL, ())) > 1:  # the mean of calibrated margins, as in `demn predict`
-        runs[ENSEMBLE], favour[ENSEMBLE] = runs[FULL], favour[FULL].mean(0, keepdims=True)
+        runs[ENSEMBLE], signed_margins[ENSEMBLE] = (
+            runs[FULL],
+            signed_margins[FULL].mean(0, keepdims=True),
+        )
 
     rows = {}
-    for name in filter(favour.__contains__, SETTINGS):
-        hits, seeds = favour[name] > 0, tuple(run.seed for run in runs[name])
+    for name in filter(signed_margins.__contains__, SETTINGS):
+        hits, seeds = signed_margins[name] > 0, tuple(run.seed for run in runs[name])
         mean = noise and statistics.estimate(hits.mean(0), [len(seeds)], noise)
         rows[name] = Row(name, hits, seeds, (max(0, mean.low), min(1, mean.high)) if mean else None)
     return Table(results, rows, _judge(rows, noise) if noise else [], noise)

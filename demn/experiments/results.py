@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from demn import settings
 from demn.errors import DemnError
@@ -25,6 +25,8 @@ class Conditions(Frozen):
 
 
 class Run(Frozen):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     setting: str
     seed: int
     epoch: int = Field(gt=0)  # the one with the least held-out loss
@@ -32,7 +34,7 @@ class Run(Frozen):
     held_out_accuracy: tuple[float, ...]
     test_accuracy: tuple[float, ...] = ()  # for Figure 4's settings only
     # For each test story, the calibrated log-odds of its right ending, in hundredths.
-    favour: tuple[int, ...]
+    signed_margins: tuple[int, ...] = Field(alias="favour")
 
 
 class Results(Frozen):
@@ -43,7 +45,7 @@ class Results(Frozen):
 
     @model_validator(mode="after")
     def _score_every_story(self) -> Self:
-        if any(len(run.favour) != len(self.ids) for run in self.runs):
+        if any(len(run.signed_margins) != len(self.ids) for run in self.runs):
             raise ValueError("a run must score each story")
         return self
 

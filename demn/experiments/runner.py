@@ -10,18 +10,22 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from demn import catalogue, corpora, language, metrics, progress
+from demn import progress
+from demn.checkpoint import metadata
+from demn.data import corpora
 from demn.errors import DemnError
+from demn.evaluation import metrics
 from demn.experiments.paper import CURVES, SETTINGS
 from demn.experiments.results import Conditions, Results, Run
+from demn.inference.predictor import Predictor
 from demn.model.bilstm import BiLstmEncoder, Memory
 from demn.model.config import Switches
 from demn.model.lexicon import Lexicon
-from demn.passage import Passage
-from demn.predictor import Predictor
-from demn.story import Story
-from demn.training import lessons
-from demn.training.loop import run_stage, save_whole, segment_sizes
+from demn.text import language
+from demn.text.passage import Passage
+from demn.text.story import Story
+from demn.training import examples
+from demn.training.loop import atomic_save, run_stage, segment_sizes
 from demn.training.recipes import Recipe
 from demn.training.run import checked_split, new_student
 
@@ -74,7 +78,7 @@ class Bench:
         for stories in self.stories.values():
             inputs.update(ascii([(s.id, s.plot, s.endings, s.answer) for s in stories]).encode())
         if getattr(self.recipe.network.encoder, "relations", False):
-            inputs.update(catalogue.sha256(corpora.CONCEPTNET.require()).encode())
+            inputs.update(metadata.sha256(corpora.CONCEPTNET.require()).encode())
         [stage] = self.recipe.stages.values()
         return Conditions(
             recipe=self.recipe.model_dump(mode="json", exclude_defaults=True),
@@ -92,23 +96,26 @@ class Bench:
         assert isinstance(encoder, BiLstmEncoder)
         encoder.remember(self._features[encoder.config.relations])
 
-        def judge(epoch: int) -> tuple[float, str]:
-            favour = self._favour(student, "held out")
-            temperature = metrics.fit_temperature(favour)
-            loss, accuracy = metrics.log_loss(favour / temperature), float((favour > 0).mean())
+        def validate(epoch: int) -> tuple[float, str]:
+            signed_margins = self._signed_margins(student, "held out")
+            temperature = metrics.fit_temperature(signed_margins)
+            loss, accuracy = (
+                metrics.log_loss(signed_margins / temperature),
+                float((signed_margins > 0).mean()),
+            )
             kept = {"loss": loss, "accuracy": accuracy, "temperature": temperature}
-            save_whole(kept | {"weights": network.state_dict()}, scratch / f"{epoch}.pt")
+            atomic_save(kept | {"weights": network.state_dict()}, scratch / f"{epoch}.pt")
             return loss, f"held out {accuracy:.1%}, log-loss {loss:.3f}"
 
         passages = self._passages("training", recipe.network.switches)
-        taught = lessons.labelled(self.stories["training"], passages, stage.material.smoothing)
+        taught = examples.labelled(self.stories["training"], passages, stage.material.smoothing)
         run_stage(
             network,
-            lambda: [(lesson,) for lesson in taught],
+            lambda: [(example,) for example in taught],
             stage,
             name="read",
             title=f"{setting}, seed {seed}",
-            judge=judge,
+            validate=validate,
             state_file=scratch / "state.pt",
             seed=seed,
             bfloat16=student.bfloat16,
@@ -120,8 +127,8 @@ class Bench:
         tested = {}
         for n in range(len(epochs)) if setting in CURVES else [best]:
             network.load_state_dict(epochs[n]["weights"])
-            tested[n] = self._favour(student, "test") / epochs[n]["temperature"]
-        curve = [round(float((favour > 0).mean()), 4) for favour in tested.values()]
+            tested[n] = self._signed_margins(student, "test") / epochs[n]["temperature"]
+        curve = [round(float((signed_margins > 0).mean()), 4) for signed_margins in tested.values()]
         return Run(
             setting=setting,
             seed=seed,
@@ -130,7 +137,9 @@ class Bench:
             held_out_accuracy=tuple(round(epoch["accuracy"], 4) for epoch in epochs),
             test_accuracy=tuple(curve) if setting in CURVES else (),
             # Rounded away from zero, so that no verdict becomes a tie.
-            favour=(np.sign(tested[best]) * np.ceil(100 * abs(tested[best]))).astype(int).tolist(),
+            signed_margins=(np.sign(tested[best]) * np.ceil(100 * abs(tested[best])))
+            .astype(int)
+            .tolist(),
         )
 
     @cached_property
@@ -143,7 +152,7 @@ class Bench:
             return self._parsed[name]
         return [passage.keeping(exposition=False, climax=True) for passage in self._parsed[name]]
 
-    def _favour(self, student: Predictor, name: str) -> np.ndarray:
+    def _signed_margins(self, student: Predictor, name: str) -> np.ndarray:
         network = student.network.eval()
         passages = self._passages(name, network.config.switches)
         order = sorted(range(len(passages)), key=lambda n: segment_sizes(passages[n]))

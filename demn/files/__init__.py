@@ -3,7 +3,7 @@
 from demn.files.columns import Columns
 from demn.files.stories import BrokenRow, StoryRow
 from demn.files.stream import read_stories
-from demn.files.upload import MAX_UPLOAD_BYTES, Preview, Reading, Upload
+from demn.files.upload import MAX_UPLOAD_BYTES, ParsedFile, Preview, Upload
 from demn.files.writer import MEDIA_TYPES, Format, story_cells, write_table
 
 __all__ = [
@@ -12,8 +12,8 @@ __all__ = [
     "BrokenRow",
     "Columns",
     "Format",
+    "ParsedFile",
     "Preview",
-    "Reading",
     "StoryRow",
     "Upload",
     "read_stories",

@@ -8,7 +8,7 @@ from demn.files.cells import text
 from demn.files.columns import Columns, Guess, count_known
 from demn.files.labels import parse_label
 from demn.files.sheet import Row
-from demn.story import USUAL_SENTENCES
+from demn.text.story import USUAL_SENTENCES
 
 _FULL_STOP = re.compile(r"""[.!…]["'’”)]?$""")
 

@@ -11,7 +11,7 @@ from demn.files.columns import Columns, guess_from_names
 from demn.files.labels import Labels, parse_label
 from demn.files.sheet import RowError
 from demn.files.table import Record, Table
-from demn.story import Story, StoryError
+from demn.text.story import Story, StoryError
 
 _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#N/A", "#NUM!", "#ERROR!"}
 _PRINTED_LIST = re.compile(r"""\[\s*["'].*["']\s*\]""", re.DOTALL)
@@ -121,7 +121,7 @@ def _plot(cells: list[Cell]) -> tuple[str, ...]:
     if len(cells) == 1 and isinstance(cells[0], list):
         cells = cells[0]
     elif len(cells) == 1:
-        from demn.language import split_plot  # spaCy takes seconds to import
+        from demn.text.language import split_plot  # spaCy takes seconds to import
 
         whole = _sentence(cells[0])
         if _PRINTED_LIST.fullmatch(whole):

@@ -15,7 +15,7 @@ from demn.files.labels import Labels
 from demn.files.sheet import Sheet
 from demn.files.stories import BrokenRow, parse_rows
 from demn.files.table import Table, sheet_tables
-from demn.story import Story
+from demn.text.story import Story
 
 
 def read_stories(source: Path | BinaryIO, name: str = "") -> Iterator[Story]:

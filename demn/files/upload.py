@@ -27,7 +27,7 @@ _MAX_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedFile:
     """Every story row of the file is in one list or the other."""
 
     rows: tuple[StoryRow, ...]
@@ -72,7 +72,7 @@ class Preview:
         self.guess = table.guess.columns
         self.problem = table.guess.problem  # why the guess will not do; "" if it will
 
-    def read(self, columns: Columns | None = None) -> Reading:
+    def read(self, columns: Columns | None = None) -> ParsedFile:
         """With the guessed columns, or the person's own."""
         if columns == self.guess and not self.problem:
             columns = None
@@ -92,7 +92,7 @@ class Preview:
                 f"{answers.pop()}. That gives the model no hint: it scores each ending by itself."
             )
         broken = tuple(each for each in parsed if isinstance(each, BrokenRow))
-        return Reading(rows, broken, tuple(notes))
+        return ParsedFile(rows, broken, tuple(notes))
 
     def _check(self, columns: Columns) -> None:
         if columns.problem:

@@ -10,7 +10,7 @@ from demn.errors import DemnError
 from demn.files.cells import Cell, guard, plain, quoted, text
 from demn.files.columns import is_known, is_list_of_endings
 from demn.files.workbook import write_workbook
-from demn.story import Story
+from demn.text.story import Story
 
 Format = Literal["csv", "xlsx", "jsonl"]
 MEDIA_TYPES: dict[Format, str] = {

@@ -1,7 +1,7 @@
 """The lecture's four memory models.
 
-Each has its equations in a file of its own name here, its recipe in `training`, and in `resident`
-the loaded checkpoint that answers questions and scores files. This module imports no PyTorch.
+Each has a package: `network` holds its equations, `train` its recipe, and `inference` the loaded
+checkpoint that answers questions and scores files. This module imports no PyTorch.
 """
 
 from importlib import import_module
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from demn import settings
 
 if TYPE_CHECKING:
-    from demn.hub import Progress
+    from demn.checkpoint.hub import Progress
 
 NAMES = ("memnet", "entnet", "chains", "refreader")
 
@@ -26,5 +26,5 @@ class Resident(Protocol):
 
 def load(name: str, progress: "Progress | None" = None, folder: Path | None = None) -> Resident:
     """The shipped checkpoint, or the one in `folder`. `progress` follows a download."""
-    module = import_module(f"demn.lecture.resident.{name}")
+    module = import_module(f"demn.lecture.{name}.inference")
     return module.Model(folder or settings.CHECKPOINTS / name, progress)

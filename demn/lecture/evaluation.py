@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from demn import corpora, lecture, report
+from demn import lecture
+from demn.data import corpora
 from demn.errors import DemnError
-from demn.lecture import babi, pronouns, store
+from demn.evaluation import formatting
+from demn.lecture import babi, store
+from demn.lecture.refreader import pronouns
 
 _BABI = {"memnet": ("en", range(1, 21)), "entnet": ("en-10k", (1, 2, 5))}
 
@@ -72,8 +75,8 @@ def _f1(scores: Mapping[str, Any]) -> str:
 def lines(result: Mapping[str, Any]) -> list[str]:
     """One file's scores."""
     if "trained_on" in result:
-        return report.lines(result)
+        return formatting.lines(result)
     if "f1" in result:
         return [f"Texts: {result['stories']:,}", _f1(result)]
-    accuracy = report.figure({**result, "labelled": result["stories"]}, "accuracy")
+    accuracy = formatting.figure({**result, "labelled": result["stories"]}, "accuracy")
     return [f"Questions: {result['stories']:,}", f"Accuracy: {accuracy}"]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from demn.errors import DemnError
-from demn.story import length_problem
+from demn.text.story import length_problem
 
 MOST_SENTENCES = 50  # all that the memory network has slots for
 _SENTENCE = re.compile(r"[^.!?\r\n]+[.!?]*")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field, ValidationError
 
-from demn.catalogue import CONFIG, WEIGHTS, sha256, verify_files
+from demn.checkpoint.metadata import CONFIG, WEIGHTS, sha256, verify_files
 from demn.errors import DemnError
 from demn.model.config import Frozen
 
@@ -56,7 +56,7 @@ def fill(network: "nn.Module", folder: Path) -> None:
     """Loads the weights, and readies the network to answer on the chosen device."""
     from safetensors.torch import load_file
 
-    from demn import device
+    from demn.inference import device
 
     try:
         network.load_state_dict(load_file(folder / WEIGHTS))

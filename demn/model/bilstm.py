@@ -11,7 +11,7 @@ from demn.model import relations
 from demn.model.config import BiLstmConfig, Switches
 from demn.model.layers import BiLSTM, Encoded, Segment, dropout, narrow, pool, width
 from demn.model.lexicon import UNKNOWN, Lexicon
-from demn.passage import FULL_STOP, Reading, Sentence, Token, Word, needs_full_stop
+from demn.text.passage import FULL_STOP, Reading, Sentence, Token, Word, needs_full_stop
 
 _TAGS = (
     "$ '' , -LRB- -RRB- . : ADD AFX CC CD DT EX FW HYPH IN JJ JJR JJS LS MD NFP NN NNP NNPS NNS "

@@ -19,7 +19,7 @@ from torch.nn.utils.rnn import pad_sequence
 from demn.model.backbone import Backbone
 from demn.model.config import DebertaConfig, Switches
 from demn.model.layers import NEVER, BiLSTM, Encoded, Segment, pad, pool, residue
-from demn.passage import Reading, Word, needs_full_stop
+from demn.text.passage import Reading, Word, needs_full_stop
 
 _CLS, _SEP, _UNK = 1, 2, 3
 _MOST_PIECES = 6  # a word cut finer than this is noise, and is read as one unknown piece

@@ -17,7 +17,7 @@ from demn.model.layers import (
     residue,
     softmax,
 )
-from demn.passage import Reading
+from demn.text.passage import Reading
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from demn.review.constants import as_answer
 from demn.review.records import Records
-from demn.review.terms import as_answer
 
 
 def alpha(units: Iterable[Sequence[Hashable]]) -> float | None:

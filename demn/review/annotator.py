@@ -11,12 +11,12 @@ from typing import Any
 from sqlalchemy import Connection, Executable, Row, bindparam, func, select
 
 from demn.errors import DemnError
-from demn.review import handout, terms, tokens
-from demn.review.database import Database
-from demn.review.handout import MINE
-from demn.review.schema import annotators, judgments, sets, stories
-from demn.review.terms import HELD, JUDGED, SKIPPED, Answer, Reveal, turned
+from demn.review import assignment, constants, tokens
+from demn.review.assignment import MINE
+from demn.review.constants import HELD, JUDGED, SKIPPED, Answer, Reveal, turned
 from demn.review.verdicts import Recorder
+from demn.storage.database import Database
+from demn.storage.schema import annotators, judgments, sets, stories
 
 _Row = Row[*tuple[Any, ...]]
 IN_HAND = 2  # the story on screen, and the next
@@ -28,7 +28,7 @@ _WHO = (
     .with_for_update(of=sets)
 )
 _WITH_TEXT = select(judgments, stories.c.plot, stories.c.endings).join(stories)
-_ROW = _WITH_TEXT.where(handout.MY_STORY)
+_ROW = _WITH_TEXT.where(assignment.MY_STORY)
 _QUEUE = _WITH_TEXT.where(MINE, judgments.c.state == HELD).order_by(judgments.c.turn).limit(IN_HAND)
 _HISTORY = (
     select(*judgments.c["story_id", "state", "excluded"], judgments.c.revealed_at.is_not(None))
@@ -37,14 +37,14 @@ _HISTORY = (
 )
 _WAITING = (
     select(stories.c.id, func.count().over().label("total"))
-    .where(stories.c.set_id == bindparam("set"), handout.NEW_TO_ME, handout.WANTING)
+    .where(stories.c.set_id == bindparam("set"), assignment.NEW_TO_ME, assignment.WANTING)
     .order_by(stories.c.number)
     .limit(IN_HAND)
 )
 _SKIPPED = (
     select(stories.c.id)
     .join(judgments)
-    .where(MINE, judgments.c.state == SKIPPED, handout.WANTING)
+    .where(MINE, judgments.c.state == SKIPPED, assignment.WANTING)
     .order_by(judgments.c.turn)
 )
 
@@ -57,7 +57,7 @@ class Card:
 
 
 @dataclass(frozen=True)
-class Desk:
+class AnnotatorQueue:
     name: str
     title: str
     guidelines: str
@@ -101,57 +101,57 @@ class Annotator:
     database: Database
     token: str
 
-    def desk(self) -> Desk:
-        with self._sitting() as sitting:
-            return sitting.desk()
+    def state(self) -> AnnotatorQueue:
+        with self._transaction() as transaction:
+            return transaction.state()
 
-    def answer(self, story: int, answer: Answer) -> Desk:
+    def answer(self, story: int, answer: Answer) -> AnnotatorQueue:
         """An answer is taken even if the story was reassigned while it was on screen."""
-        if answer not in terms.ANSWERS:
+        if answer not in constants.ANSWERS:
             raise DemnError("Answer 1, 2, both or neither.")
-        with self._sitting() as sitting:
-            row, notice = sitting.row(story), ""
+        with self._transaction() as transaction:
+            row, notice = transaction.row(story), ""
             blind = turned(answer, row.swapped)
             if row.state != JUDGED:
-                sitting.change(story, state=JUDGED, blind=blind, judged_at=terms.now())
+                transaction.change(story, state=JUDGED, blind=blind, judged_at=constants.now())
             elif row.blind != blind:
                 notice = "You had already answered that story, and your first answer stands."
-            return replace(sitting.desk(), notice=notice)
+            return replace(transaction.state(), notice=notice)
 
-    def skip(self, story: int) -> Desk:
-        with self._sitting() as sitting:
-            if sitting.row(story).state != JUDGED:
-                sitting.change(story, state=SKIPPED)
-            return sitting.desk()
+    def skip(self, story: int) -> AnnotatorQueue:
+        with self._transaction() as transaction:
+            if transaction.row(story).state != JUDGED:
+                transaction.change(story, state=SKIPPED)
+            return transaction.state()
 
-    def undo(self, story: int) -> Desk:
+    def undo(self, story: int) -> AnnotatorQueue:
         """Withdraws an answer or a skip, and puts the story back on screen."""
-        with self._sitting() as sitting:
-            row = sitting.row(story)
+        with self._transaction() as transaction:
+            row = transaction.row(story)
             if row.revealed_at:
                 raise DemnError("You have seen the model's verdict, so your blind answer stands.")
             if row.excluded:
                 raise DemnError("The owner has set that answer aside, so it cannot be undone.")
             if row.state in {JUDGED, SKIPPED}:
-                sitting.change(story, state=HELD, blind=None, judged_at=None)
-            return sitting.desk()
+                transaction.change(story, state=HELD, blind=None, judged_at=None)
+            return transaction.state()
 
-    def return_to_skipped(self) -> Desk:
-        with self._sitting() as sitting:
-            skipped = [row.id for row in sitting.fetch(_SKIPPED)]
-            handout.hand(sitting.connection, sitting.me.id, skipped)
-            return sitting.desk()
+    def return_to_skipped(self) -> AnnotatorQueue:
+        with self._transaction() as transaction:
+            skipped = [row.id for row in transaction.fetch(_SKIPPED)]
+            assignment.hand(transaction.connection, transaction.me.id, skipped)
+            return transaction.state()
 
     def reveal(self, story: int, recorder: Recorder) -> Revealed:
         """The model's verdict and reasons. From here on the blind answer cannot change."""
-        with self._sitting() as sitting:
-            sitting.revealable(story)
+        with self._transaction() as transaction:
+            transaction.revealable(story)
         views = recorder.views(story)  # may run the model, so outside any transaction
-        with self._sitting() as sitting:
-            row = sitting.revealable(story)
+        with self._transaction() as transaction:
+            row = transaction.revealable(story)
             if not row.revealed_at:
-                sitting.change(story, revealed_at=terms.now())
-            history = sitting.fetch(_HISTORY)
+                transaction.change(story, revealed_at=constants.now())
+            history = transaction.fetch(_HISTORY)
         judged = [None, *(each.story_id for each in history if each.state == JUDGED), None]
         place = judged.index(story)
         check = Check(
@@ -165,30 +165,33 @@ class Annotator:
         return Revealed(_card(row), blind, model, check, place, *judged[place - 1 : place + 2 : 2])
 
     def check(self, story: int, check: Check) -> None:
-        terms.checked(check.note, "the note", terms.MAX_NOTE)
-        if check.cause not in {*terms.CAUSES, None} or check.revised not in {*terms.ANSWERS, None}:
+        constants.checked(check.note, "the note", constants.MAX_NOTE)
+        if check.cause not in {*constants.CAUSES, None} or check.revised not in {
+            *constants.ANSWERS,
+            None,
+        }:
             raise DemnError("That cause or answer is not on the list.")
-        with self._sitting() as sitting:
-            row = sitting.row(story)
+        with self._transaction() as transaction:
+            row = transaction.row(story)
             if not row.revealed_at:
                 raise DemnError("The model's verdict on this story has not been shown yet.")
             revised = turned(check.revised, row.swapped)
             changed = replace(check, revised=None if revised == row.blind else revised)
-            sitting.change(story, **asdict(changed))
+            transaction.change(story, **asdict(changed))
 
     @contextmanager
-    def _sitting(self) -> Iterator["_Sitting"]:
+    def _transaction(self) -> Iterator["_Transaction"]:
         with self.database.writing() as connection:
             me = connection.execute(_WHO, {"me": tokens.row_of(self.token)}).first()
             if not (me and tokens.matches(self.token, me.token_digest)):
                 raise DemnError(
                     "This personal link is incomplete or has been revoked: ask the owner for one."
                 )
-            yield _Sitting(connection, me)
+            yield _Transaction(connection, me)
 
 
 @dataclass(frozen=True)
-class _Sitting:
+class _Transaction:
     """One annotator's rows, under the lock on their set."""
 
     connection: Connection
@@ -204,7 +207,7 @@ class _Sitting:
         raise DemnError("That story has not been handed to you.")
 
     def change(self, story: int, **values: object) -> None:
-        self.connection.execute(handout.CHANGE, {"me": self.me.id, "story": story, **values})
+        self.connection.execute(assignment.CHANGE, {"me": self.me.id, "story": story, **values})
 
     def revealable(self, story: int) -> _Row:
         row = self.row(story)
@@ -212,22 +215,22 @@ class _Sitting:
             raise DemnError("In this set the model's verdicts are not shown.")
         if row.state != JUDGED:
             raise DemnError("Answer the story first.")
-        if self.me.reveal == "end" and not row.revealed_at and self.desk().queue:
+        if self.me.reveal == "end" and not row.revealed_at and self.state().queue:
             raise DemnError(
                 "The verdicts are shown at the end, and there are stories left for you."
             )
         return row
 
-    def desk(self) -> Desk:
+    def state(self) -> AnnotatorQueue:
         """Tops up their hand first, with the earliest stories that still need someone."""
         me, history, waiting = self.me, self.fetch(_HISTORY), self.fetch(_WAITING)
         held = sum(state == HELD for _, state, _, _ in history)
         if waiting and held < IN_HAND:
-            handout.hand(self.connection, me.id, [row.id for row in waiting[: IN_HAND - held]])
+            assignment.hand(self.connection, me.id, [row.id for row in waiting[: IN_HAND - held]])
         done = [row for row in history if row[1] in {JUDGED, SKIPPED}]
         judged = [(story, revealed) for story, state, _, revealed in done if state == JUDGED]
         last, _, excluded, revealed = done[-1] if done else (None, None, False, False)
-        return Desk(
+        return AnnotatorQueue(
             name=me.name,
             title=me.title,
             guidelines=me.guidelines,

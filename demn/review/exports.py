@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from demn.errors import DemnError
-from demn.explanation import probabilities_of
 from demn.files import Format, story_cells, write_table
+from demn.inference.results import probabilities_of
+from demn.review.constants import ANSWERS
 from demn.review.records import Entry, Judgment, Records
-from demn.review.terms import ANSWERS
-from demn.story import Story
+from demn.text.story import Story
 
 FORMAT = 1
 Table = Literal["judgments", "stories", "settled"]

@@ -7,16 +7,16 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, insert, select, update
 
 from demn.errors import DemnError
-from demn.review import terms, tokens
-from demn.review.database import Database
-from demn.review.schema import annotators, sets, stories
+from demn.review import constants, tokens
+from demn.storage.database import Database
+from demn.storage.schema import annotators, sets, stories
 
 
 @dataclass(frozen=True)
 class Invitation:
     title: str
     guidelines: str
-    reveal: terms.Reveal
+    reveal: constants.Reveal
     stories: int
 
 
@@ -30,7 +30,7 @@ def read(database: Database, token: str) -> Invitation:
 
 def join(database: Database, token: str, name: str) -> str:
     """The new annotator's personal token. Knowing a name never opens that person's work."""
-    name = terms.one_line(name, "your name")
+    name = constants.one_line(name, "your name")
     with database.writing() as connection:
         set_id = _invited(connection, token, lock=True).id
         names = connection.scalars(select(annotators.c.name).filter_by(set_id=set_id)).all()
@@ -39,9 +39,9 @@ def join(database: Database, token: str, name: str) -> str:
                 "Someone has joined under that name. If it was you, open your personal link or "
                 "ask the owner for a new one; if not, add a letter to tell you apart."
             )
-        if len(names) >= terms.MAX_ANNOTATORS:
-            raise DemnError(f"This set is full: it has {terms.MAX_ANNOTATORS} annotators.")
-        person = {"set_id": set_id, "name": name, "joined_at": terms.now()}
+        if len(names) >= constants.MAX_ANNOTATORS:
+            raise DemnError(f"This set is full: it has {constants.MAX_ANNOTATORS} annotators.")
+        person = {"set_id": set_id, "name": name, "joined_at": constants.now()}
         row = connection.execute(insert(annotators).returning(annotators.c.id), person).scalar_one()
         personal = tokens.issue(row)
         connection.execute(

@@ -9,10 +9,10 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from demn.errors import DemnError
 from demn.files import StoryRow
-from demn.review import handout, terms, tokens
-from demn.review.database import Database
-from demn.review.schema import annotators, judgments, sets, stories
-from demn.review.terms import Answer, Reveal
+from demn.review import assignment, constants, tokens
+from demn.review.constants import Answer, Reveal
+from demn.storage.database import Database
+from demn.storage.schema import annotators, judgments, sets, stories
 
 
 @dataclass(frozen=True)
@@ -25,21 +25,23 @@ class Plan:
     source: str = ""
 
     def checked(self) -> dict[str, Any]:
-        if self.reveal not in terms.REVEALS:
-            raise DemnError(f"The model is revealed at one of: {', '.join(terms.REVEALS)}.")
+        if self.reveal not in constants.REVEALS:
+            raise DemnError(f"The model is revealed at one of: {', '.join(constants.REVEALS)}.")
         return _editable(self.title, self.guidelines, self.per_story) | {
             "checkpoint": self.checkpoint,
             "reveal": self.reveal,
-            "source": terms.checked(self.source, "the file's name", terms.MAX_NOTE),
+            "source": constants.checked(self.source, "the file's name", constants.MAX_NOTE),
         }
 
 
 def _editable(title: str, guidelines: str, per_story: int) -> dict[str, Any]:
-    if not 1 <= per_story <= terms.MAX_PER_STORY:
-        raise DemnError(f"From 1 to {terms.MAX_PER_STORY} people can judge each story.")
+    if not 1 <= per_story <= constants.MAX_PER_STORY:
+        raise DemnError(f"From 1 to {constants.MAX_PER_STORY} people can judge each story.")
     return {
-        "title": terms.one_line(title, "the set's title"),
-        "guidelines": terms.checked(guidelines.strip(), "the guidelines", terms.MAX_GUIDELINES),
+        "title": constants.one_line(title, "the set's title"),
+        "guidelines": constants.checked(
+            guidelines.strip(), "the guidelines", constants.MAX_GUIDELINES
+        ),
         "per_story": per_story,
     }
 
@@ -53,9 +55,9 @@ def titles(database: Database) -> dict[int, str]:
 
 def create(database: Database, plan: Plan, rows: Sequence[StoryRow]) -> "ReviewSet":
     """Copies the stories in. The model's verdicts follow later, from `verdicts.Recorder`."""
-    if not 1 <= len(rows) <= terms.MAX_STORIES:
-        raise DemnError(f"A set holds 1 to {terms.MAX_STORIES:,} stories, not {len(rows):,}.")
-    fields = plan.checked() | {"created_at": terms.now()}
+    if not 1 <= len(rows) <= constants.MAX_STORIES:
+        raise DemnError(f"A set holds 1 to {constants.MAX_STORIES:,} stories, not {len(rows):,}.")
+    fields = plan.checked() | {"created_at": constants.now()}
     copies = [
         {
             "number": number,
@@ -95,7 +97,7 @@ class ReviewSet:
 
     def settle(self, number: int, ruling: Answer | None) -> None:
         """`None` opens the story again."""
-        if ruling not in {*terms.ANSWERS, None}:
+        if ruling not in {*constants.ANSWERS, None}:
             raise DemnError("A story is settled as 1, 2, both or neither.")
         with self._locked() as connection:
             story = update(stories).filter_by(set_id=self.id, number=number)
@@ -114,13 +116,13 @@ class ReviewSet:
         """Their judgments stay, and the stories in their hand go back to everyone."""
         with self._locked(annotator) as connection:
             connection.execute(update(annotators).filter_by(id=annotator).values(token_digest=None))
-            handout.release(connection, annotator)
+            assignment.release(connection, annotator)
 
     def exclude(self, annotator: int, excluded: bool = True) -> int:
         """Sets aside their judgments so far, or counts them again. Later ones count as usual."""
         with self._locked(annotator) as connection:
             theirs = update(judgments).filter_by(
-                annotator_id=annotator, state=terms.JUDGED, excluded=not excluded
+                annotator_id=annotator, state=constants.JUDGED, excluded=not excluded
             )
             return connection.execute(theirs.values(excluded=excluded)).rowcount
 
@@ -128,13 +130,13 @@ class ReviewSet:
         """Takes back their unfinished stories. Returns how many went to `to`, and how many went
         back to everyone, as those do that `to` has already seen."""
         with self._locked(annotator, to) as connection:
-            taken, given = handout.release(connection, annotator), []
+            taken, given = assignment.release(connection, annotator), []
             if to is not None:
                 if not connection.scalar(select(annotators.c.token_digest).filter_by(id=to)):
                     raise DemnError("That annotator's link is revoked: reissue it first.")
-                new = select(stories.c.id).where(stories.c.id.in_(taken), handout.NEW_TO_ME)
+                new = select(stories.c.id).where(stories.c.id.in_(taken), assignment.NEW_TO_ME)
                 given = sorted(connection.scalars(new, {"me": to}))
-                handout.hand(connection, to, given)
+                assignment.hand(connection, to, given)
         return len(given), len(taken) - len(given)
 
     def _change(self, **values: object) -> None:

@@ -8,11 +8,11 @@ from functools import cached_property
 from sqlalchemy import select
 
 from demn.errors import DemnError
-from demn.explanation import choice_of
 from demn.files.cells import Cell
+from demn.inference.results import choice_of
+from demn.review.constants import HELD, JUDGED, SKIPPED, Answer, Reveal, as_answer
 from demn.review.owner import ReviewSet
-from demn.review.schema import annotators, judgments, sets, stories, verdicts
-from demn.review.terms import HELD, JUDGED, SKIPPED, Answer, Reveal, as_answer
+from demn.storage.schema import annotators, judgments, sets, stories, verdicts
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,12 @@ import random
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from demn import corpora, visitors
-from demn.corpora import Corpus
+from demn.data import corpora
+from demn.data.corpora import Corpus
 from demn.engine import engine
 from demn.errors import DemnError
 from demn.files import StoryRow
+from demn.inference import visitors
 
 
 def corpus_rows(corpus: Corpus) -> list[StoryRow]:
@@ -36,7 +37,7 @@ def least_certain(
             recorded = engine.model(checkpoint).checkpoint.margins
             margins = [recorded[row.story.id].margin for row in rows]
     if not margins:
-        with visitors.patiently():
+        with visitors.in_background():
             for prediction in engine.predict((row.story for row in rows), checkpoint, chunk=8):
                 margins.append(prediction.margin)
                 progress(len(margins))

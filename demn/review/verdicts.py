@@ -10,13 +10,13 @@ from typing import Any
 
 from sqlalchemy import Row, insert, select
 
-from demn import visitors
 from demn.engine import engine
 from demn.errors import BusyError, DemnError
-from demn.explanation import Breakdown, Explanation, Prediction
-from demn.review.database import Database, StorageError
-from demn.review.schema import judgments, sets, stories, verdicts
-from demn.story import Story
+from demn.inference import visitors
+from demn.inference.results import Breakdown, Explanation, Prediction
+from demn.storage.database import Database, StorageError
+from demn.storage.schema import judgments, sets, stories, verdicts
+from demn.text.story import Story
 
 BATCH = 16  # stories between looks at what is most urgent
 RETRY = 5  # seconds to wait for a model or the database
@@ -94,7 +94,7 @@ class Recorder:
             self._work.clear()
             retry = any(engine.status(name).pending for name in engine.offered)
             try:
-                with visitors.patiently():
+                with visitors.in_background():
                     while self.record_some():
                         pass
             except (StorageError, BusyError):
@@ -111,7 +111,9 @@ class Recorder:
         if row.reveal == "never":
             [result], views = engine.predict([story], name), None
         else:
-            from demn.explain import explain  # not the engine's cache, which is the visitors'
+            from demn.inference.explain import (
+                explain,  # not the engine's cache, which is the visitors'
+            )
 
             result = explain(engine.model(name), story)
             both = [self._describe(result), self._describe(mirrored(result))]

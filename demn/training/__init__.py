@@ -1,1 +1,1 @@
-"""Training recipes and the measurements of a checkpoint."""
+"""The training loop, recipes and their examples."""

@@ -16,9 +16,9 @@ from demn import progress
 from demn.model.config import Frozen
 from demn.model.layers import width
 from demn.model.network import Demn, Trace
-from demn.passage import Passage
-from demn.training import lessons
-from demn.training.lessons import Group, Lesson
+from demn.text.passage import Passage
+from demn.training import examples
+from demn.training.examples import Example, Group
 
 _SAVE_EVERY = 60  # seconds
 
@@ -32,10 +32,10 @@ class Schedule(Frozen):
     warm_up: int = Field(0, ge=0)  # epochs over which the rate rises from zero
     anneal: bool = False  # rise briefly, then fall to zero
     averaging: float = Field(0.98, ge=0, lt=1)  # decay of the running mean of the weights
-    drop_segment: float = 0.15  # each of these three is a share of the lessons
+    drop_segment: float = 0.15  # each of these three is a share of the examples
     drop_words: float = 0.0
     mistype: float = 0.0
-    focus: float = 0.0  # the pull of the distillation weights towards a lesson's focus
+    focus: float = 0.0  # the pull of the distillation weights towards an example's focus
     memory_focus: float = 0.0  # the same for the last turn's highlights
     sharpness: float = 0.0  # the cost of the distillation weights' entropy
 
@@ -47,12 +47,12 @@ def run_stage(
     *,
     name: str,
     title: str = "",
-    judge: Callable[[int], tuple[float, str]],
+    validate: Callable[[int], tuple[float, str]],
     state_file: Path,
     seed: int,
     bfloat16: bool,
 ) -> None:
-    """Leaves in `network` the averaged weights of the epoch with the least loss from `judge`,
+    """Leaves in `network` the averaged weights of the epoch with the least loss from `validate`,
     which is told the epoch's number. `name` seeds the stage, and `title` labels its progress."""
     title = title or name
     optimiser = _optimiser(network, schedule)
@@ -85,9 +85,11 @@ def run_stage(
             group["lr"] = group["peak"] * share
 
         network.train()
-        varied = [_vary(lesson, schedule, rng) for lesson in batch]
+        varied = [_vary(example, schedule, rng) for example in batch]
         with torch.autocast(network.w_a.weight.device.type, torch.bfloat16, bfloat16):
-            trace = network([reading for lesson in varied for reading in lesson.passage.readings()])
+            trace = network(
+                [reading for example in varied for reading in example.passage.readings()]
+            )
         loss = _loss(trace, varied, schedule)
         optimiser.zero_grad()
         loss.backward()
@@ -100,7 +102,7 @@ def run_stage(
         if last:
             current = _weights(network)
             network.eval().load_state_dict(state["mean"])
-            held_out_loss, report = judge(epoch)
+            held_out_loss, report = validate(epoch)
             if held_out_loss < state["loss"]:
                 state |= {"loss": held_out_loss, "best": _weights(network)}
             network.load_state_dict(current)
@@ -108,13 +110,13 @@ def run_stage(
             losses = []
         if last or time.monotonic() - saved > _SAVE_EVERY:
             resumable = {"weights": network.state_dict(), "optimiser": optimiser.state_dict()}
-            save_whole(state | resumable, state_file)
+            atomic_save(state | resumable, state_file)
             saved = time.monotonic()
-    save_whole({"finished": True, "best": state["best"]}, state_file)
+    atomic_save({"finished": True, "best": state["best"]}, state_file)
     network.eval().load_state_dict(state["best"])
 
 
-def save_whole(state: object, path: Path) -> None:
+def atomic_save(state: object, path: Path) -> None:
     """An interruption leaves the old file or the new one, never half of either."""
     partial = path.with_suffix(".partial")
     torch.save(state, partial)
@@ -148,10 +150,10 @@ def _batches(
     schedule: Schedule,
     size: Callable[[Passage], tuple[int, ...]],
     seed: str,
-) -> list[list[Lesson]]:
+) -> list[list[Example]]:
     """Shuffled batches of stories of about one size."""
     rng = random.Random(seed)
-    batches: list[list[Lesson]] = []
+    batches: list[list[Example]] = []
     for pool in progress.chunks(rng.sample(groups, len(groups)), 30 * schedule.batch):
         batches.append([])
         for group in sorted(pool, key=lambda group: size(group[0].passage)):
@@ -161,37 +163,37 @@ def _batches(
     return rng.sample(batches, len(batches))
 
 
-def _vary(lesson: Lesson, schedule: Schedule, rng: random.Random) -> Lesson:
+def _vary(example: Example, schedule: Schedule, rng: random.Random) -> Example:
     draw = rng.random()
     if draw < schedule.drop_segment:
-        lesson = lessons.drop_segment(lesson, rng)
+        example = examples.drop_segment(example, rng)
     elif draw < schedule.drop_segment + schedule.drop_words:
-        lesson = lessons.drop_words(lesson, rng)
-    return lessons.mistype(lesson, rng) if rng.random() < schedule.mistype else lesson
+        example = examples.drop_words(example, rng)
+    return examples.mistype(example, rng) if rng.random() < schedule.mistype else example
 
 
-def _loss(trace: Trace, batch: Sequence[Lesson], schedule: Schedule) -> Tensor:
+def _loss(trace: Trace, batch: Sequence[Example], schedule: Schedule) -> Tensor:
     margins = trace.scores[::2] - trace.scores[1::2]
-    targets = margins.new_tensor([lesson.target for lesson in batch])
+    targets = margins.new_tensor([example.target for example in batch])
     loss = F.binary_cross_entropy_with_logits(margins, targets)
     if schedule.focus:
-        spans = [(lesson, lesson.passage.exposition_span) for lesson in batch for _ in range(2)]
+        spans = [(example, example.passage.exposition_span) for example in batch for _ in range(2)]
         loss = loss + schedule.focus * _divergence(trace.weights, spans)
     if schedule.sharpness:
         entropy = -(trace.weights * (trace.weights + 1e-8).log()).sum(1)
-        taught = entropy.new_tensor([bool(lesson.focus) for lesson in batch for _ in range(2)])
+        taught = entropy.new_tensor([bool(example.focus) for example in batch for _ in range(2)])
         loss = loss + schedule.sharpness * (entropy * taught).mean()
     if schedule.memory_focus:
-        spans = [(lesson, span) for lesson in batch for span in lesson.passage.spans[-2:]]
+        spans = [(example, span) for example in batch for span in example.passage.spans[-2:]]
         loss = loss + schedule.memory_focus * _divergence(trace.highlights[:, -1] ** 4, spans)
     return loss
 
 
-def _divergence(sizes: Tensor, spans: Sequence[tuple[Lesson, range]]) -> Tensor:
+def _divergence(sizes: Tensor, spans: Sequence[tuple[Example, range]]) -> Tensor:
     """KL(focus ‖ sizes) over the given words, averaged over the batch. No focus, no loss."""
     wanted = torch.zeros(sizes.shape)
-    for row, (lesson, span) in zip(wanted, spans, strict=True):
-        focus = lesson.focus[span.start : span.stop]
+    for row, (example, span) in zip(wanted, spans, strict=True):
+        focus = example.focus[span.start : span.stop]
         row[: len(focus)] = torch.tensor(focus)
     shares = F.normalize(sizes.float(), p=1, dim=1) + 1e-8
     return F.kl_div(

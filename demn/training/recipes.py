@@ -8,11 +8,11 @@ from pydantic import Field, ValidationError
 
 from demn.errors import DemnError
 from demn.model.config import BiLstmConfig, DebertaConfig, Frozen, NetworkConfig, Scales
-from demn.training.lessons import SMOOTHING
+from demn.training.examples import SMOOTHING
 from demn.training.loop import Schedule
 
 
-class Material(Frozen):
+class DataMix(Frozen):
     """What one epoch of a stage is made of."""
 
     stories: int = Field(1, ge=0)  # passes over the training stories
@@ -25,7 +25,7 @@ class Material(Frozen):
 
 
 class Stage(Schedule):
-    material: Material = Material()
+    material: DataMix = DataMix()
     scales: Scales | None = None  # the network takes these on from this stage
 
 
@@ -79,14 +79,14 @@ RECIPES = {
                 warm_up=1,  # without it, this rate can saturate the last tanh for good
                 averaging=0,
                 drop_segment=0,
-                material=Material(smoothing=0),
+                material=DataMix(smoothing=0),
             )
         },
     ),
     "bilstm": Recipe(
         stages={
             "read": Stage(
-                epochs=5, averaging=0.99, drop_words=0.1, material=Material(stories=2, endings=ALL)
+                epochs=5, averaging=0.99, drop_words=0.1, material=DataMix(stories=2, endings=ALL)
             ),
             "point": Stage(
                 epochs=2,
@@ -96,7 +96,7 @@ RECIPES = {
                 memory_focus=0.3,
                 sharpness=1.5,
                 scales=Scales(alpha=100, a=10),
-                material=Material(
+                material=DataMix(
                     stories=2, endings=ALL, taught=1000, measured=1500, measured_passes=2
                 ),
             ),
@@ -106,13 +106,13 @@ RECIPES = {
     "deberta": Recipe(
         network=NetworkConfig(encoder=DebertaConfig(), memory_dropout=0.1),
         stages={
-            "read": Stage(**_ADAPTING, rate=0.001, focus=0.3, material=Material(pairs=1)),
+            "read": Stage(**_ADAPTING, rate=0.001, focus=0.3, material=DataMix(pairs=1)),
             "point": Stage(
                 **_ADAPTING,
                 rate=0.0007,
                 focus=0.3,
                 memory_focus=0.1,
-                material=Material(
+                material=DataMix(
                     stories=2, pairs=0.6, endings=1200, measured=280, measured_passes=4
                 ),
             ),

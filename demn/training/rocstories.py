@@ -4,8 +4,9 @@ import csv
 from collections.abc import Iterable
 from functools import cache
 
-from demn import corpora, settings
-from demn.story import Story, plot_hash
+from demn import settings
+from demn.data import corpora
+from demn.text.story import Story, plot_hash
 
 
 @cache

@@ -10,16 +10,20 @@ from typing import Any
 import numpy as np
 import torch
 
-from demn import checkpoint, contrast, device, language, metrics
+from demn.checkpoint import store
+from demn.data import contrast
 from demn.errors import DemnError
+from demn.evaluation import metrics
+from demn.inference import device
+from demn.inference.predictor import Predictor
 from demn.model.backbone import Projection
 from demn.model.bilstm import BiLstmEncoder
 from demn.model.config import NetworkConfig
 from demn.model.lexicon import Lexicon
-from demn.predictor import Predictor
-from demn.story import Story
+from demn.text import language
+from demn.text.story import Story
+from demn.training.datasets import DatasetBuilder, split
 from demn.training.loop import run_stage
-from demn.training.material import Library, split
 from demn.training.recipes import Recipe
 
 FEWEST_PLOTS = 10
@@ -45,10 +49,10 @@ def train(
     ):  # those two make endless new texts
         network.encoder.remember({})
 
-    judge = _Judge(
+    validate = _Validator(
         student, held_out, with_pairs=any(s.material.pairs for s in recipe.stages.values())
     )
-    library = Library(training, student, seed)
+    builder = DatasetBuilder(training, student, seed)
     trained_on: set[str] = set()
     # A stage's files are named after all that led up to it, so other settings never resume them.
     history = hashlib.sha256(
@@ -60,7 +64,7 @@ def train(
             stage.model_dump_json(include={"material", "scales"}, exclude_defaults=True).encode()
         )
         groups = partial(
-            library.groups, stage.material, name, work / f"{name}-{history.hexdigest()[:8]}"
+            builder.groups, stage.material, name, work / f"{name}-{history.hexdigest()[:8]}"
         )
         history.update(stage.model_dump_json(exclude={"material"}, exclude_defaults=True).encode())
         state_file = work / f"{name}-{history.hexdigest()[:8]}.pt"
@@ -71,22 +75,22 @@ def train(
             groups,
             stage,
             name=name,
-            judge=judge,
+            validate=validate,
             state_file=state_file,
             seed=seed,
             bfloat16=student.bfloat16,
         )
-        trained_on |= library.plots(stage.material, name)
+        trained_on |= builder.plots(stage.material, name)
 
-    favour = judge.favour()
-    scores = {"held_out": {"accuracy": metrics.proportion(favour > 0)}}
-    temperature = metrics.fit_temperature(favour)
-    checkpoint.save(
+    signed_margins = validate.signed_margins()
+    scores = {"held_out": {"accuracy": metrics.proportion(signed_margins > 0)}}
+    temperature = metrics.fit_temperature(signed_margins)
+    store.save(
         network,
         out,
         command=command,
         temperature=temperature,
-        memory_scale=judge.memory_scale(),
+        memory_scale=validate.memory_scale(),
         trained_on=trained_on,
         scores=scores,
     )
@@ -106,7 +110,7 @@ def new_student(config: NetworkConfig, words: Lexicon | None, seed: int) -> Pred
     torch.set_flush_denormal(True)  # tiny numbers otherwise slow the LSTMs several times over
     torch.manual_seed(seed)
     kind = device.choose().kind
-    network = checkpoint.build(config, words).to(kind)
+    network = store.build(config, words).to(kind)
     student = Predictor(network, bfloat16=device.has_bfloat16(kind))
     for module in network.modules():
         if student.bfloat16 and isinstance(module, Projection):
@@ -114,7 +118,7 @@ def new_student(config: NetworkConfig, words: Lexicon | None, seed: int) -> Pred
     return student
 
 
-class _Judge:
+class _Validator:
     """Scores the student on held-out stories, and on selection pairs if it learns from pairs."""
 
     def __init__(self, student: Predictor, held_out: Sequence[Story], *, with_pairs: bool) -> None:
@@ -125,7 +129,7 @@ class _Judge:
             for stories in (held_out, contrast.stories_of(pairs))
         ]
 
-    def favour(self, which: int = 0) -> np.ndarray:
+    def signed_margins(self, which: int = 0) -> np.ndarray:
         passages, answers = self.sets[which]
         return metrics.towards(self.student.margins(passages), answers)
 
@@ -137,9 +141,9 @@ class _Judge:
 
     def __call__(self, _epoch: int) -> tuple[float, str]:
         """The log-loss after calibration, which is steadier than accuracy on so few stories."""
-        favour = self.favour()
-        loss = metrics.log_loss(favour / metrics.fit_temperature(favour))
-        report = f"held out {(favour > 0).mean():.1%}, log-loss {loss:.3f}"
-        if len(pairs := self.favour(1)):
+        signed_margins = self.signed_margins()
+        loss = metrics.log_loss(signed_margins / metrics.fit_temperature(signed_margins))
+        report = f"held out {(signed_margins > 0).mean():.1%}, log-loss {loss:.3f}"
+        if len(pairs := self.signed_margins(1)):
             report += f"; selection pairs {(pairs.reshape(-1, 2) > 0).all(1).mean():.1%}"
         return loss, report

@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
-from demn import corpora
+from demn.data import corpora
 from demn.errors import DemnError
 
 _CONFIG = Path(__file__).with_name("tagger.cfg")

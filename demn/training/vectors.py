@@ -9,12 +9,13 @@ import numpy as np
 import spacy
 import torch
 
-from demn import catalogue, corpora
-from demn.catalogue import Checkpoint
+from demn.checkpoint import metadata
+from demn.checkpoint.metadata import Checkpoint
+from demn.data import corpora
 from demn.errors import DemnError
 from demn.model.lexicon import Lexicon
-from demn.story import Story
-from demn.training.material import split
+from demn.text.story import Story
+from demn.training.datasets import split
 
 SIZE = 45_000
 MEAN_LENGTH = 6.5  # about that of GloVe 840B's vectors
@@ -24,7 +25,7 @@ _EVERYDAY = re.compile(r"[a-z]+|\d{1,2}")
 def choose_lexicon(source: str | None, stories: Sequence[Story]) -> Lexicon:
     """The shipped table, or a new one whose counts come from the ROCStories and these stories."""
     if source is None:
-        shipped = Checkpoint.open(catalogue.SMALL)
+        shipped = Checkpoint.open(metadata.SMALL)
         shipped.verify()
         return Lexicon.load(shipped.folder)
     texts = corpora.rocstories() if corpora.ROCSTORIES.path.is_file() else []

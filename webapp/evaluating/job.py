@@ -6,12 +6,12 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from demn import visitors
 from demn.engine import engine
 from demn.errors import DemnError, VisitorLeftError
-from demn.explanation import Prediction
-from demn.summary import summarise
-from demn.visitors import Visitor
+from demn.evaluation.summary import summarise
+from demn.inference import visitors
+from demn.inference.results import Prediction
+from demn.inference.visitors import Visitor
 from webapp.evaluating.results import Results
 from webapp.upload import Chosen
 
@@ -28,7 +28,7 @@ class Job:
         self.predictions: list[Prediction] = []
         self.results: Results | None = None  # of the stories scored, once it has stopped
         self.problem = ""
-        self._visitor = replace(visitor, patient=True)
+        self._visitor = replace(visitor, background=True)
         self._cancelled = threading.Event()
         self._thread = threading.Thread()
 

@@ -6,10 +6,10 @@ from typing import Any
 import streamlit as st
 from streamlit import column_config as column
 
-from demn.catalogue import BUILT_IN
+from demn.checkpoint.metadata import BUILT_IN
+from demn.evaluation.summary import Report
 from demn.files import MEDIA_TYPES, Format
-from demn.story import Story
-from demn.summary import Report
+from demn.text.story import Story
 from webapp import desk
 from webapp.evaluating.results import Results
 from webapp.views import calibration, plain

@@ -7,15 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from demn import corpora
-from demn.catalogue import Checkpoint
+from demn.checkpoint.metadata import Checkpoint
+from demn.data import corpora
 from demn.errors import DemnError
-from demn.explanation import Prediction
+from demn.evaluation.summary import Report
 from demn.files import Format, StoryRow, story_cells, write_table
 from demn.files.cells import text
 from demn.files.workbook import fits_a_cell
-from demn.samples import CLOSE_CALL
-from demn.summary import Report
+from demn.inference.results import Prediction
+from demn.inference.sampling import CLOSE_CALL
 
 TEST_SET = "Story Cloze 2016 test set"
 _OUTCOMES = {True: "✓ right", False: "✗ wrong", None: ""}

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from demn.catalogue import BUILT_IN
+from demn.checkpoint.metadata import BUILT_IN
 from demn.engine import engine
 from webapp import sessions, status
 from webapp.evaluating.job import Job

@@ -8,7 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from demn import settings
-from demn.story import Story
+from demn.text.story import Story
 from webapp.lecture.examples import EXAMPLES, Example
 from webapp.views import component
 

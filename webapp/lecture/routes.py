@@ -10,11 +10,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from demn import catalogue, settings
+from demn import settings
+from demn.checkpoint import metadata
 from demn.engine import engine
 from demn.errors import DemnError
 from demn.lecture.questions import Excerpt, Puzzle
-from demn.story import Story, length_problem
+from demn.text.story import Story, length_problem
 from webapp.endpoints import Body, post
 from webapp.lecture import component
 
@@ -36,7 +37,7 @@ def _question(body: Asking) -> Hashable:
                 raise DemnError(problem)
             sentences = tuple(line.strip() for line in plot.splitlines() if line.strip())
             if len(sentences) == 1:
-                from demn.language import split_plot
+                from demn.text.language import split_plot
 
                 sentences = split_plot(plot)
             return Story(sentences, (first.strip(), second.strip()))
@@ -64,7 +65,7 @@ def _answer(body: Asking) -> dict[str, Any]:
         wanted = body.checkpoint if body.checkpoint in engine.offered else None
         if name := engine.answering(wanted):
             margin = engine.explain(question, name).margin
-            answer["demn"] = {"model": catalogue.BUILT_IN[name], "margin": margin}
+            answer["demn"] = {"model": metadata.BUILT_IN[name], "margin": margin}
         elif (status := engine.status(engine.offered[-1])).pending:
             return {"waiting": asdict(status)}
     return answer

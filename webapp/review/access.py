@@ -9,7 +9,8 @@ import streamlit as st
 
 from demn import settings
 from demn.progress import say
-from demn.review import location, tokens
+from demn.review import tokens
+from demn.storage import location
 
 COOKIE = "demn_owner"
 COOKIE_SECONDS = 30 * 24 * 3600

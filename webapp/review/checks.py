@@ -4,9 +4,9 @@ from collections import Counter
 
 import streamlit as st
 
+from demn.review.constants import CAUSES
 from demn.review.owner import ReviewSet
 from demn.review.records import Records
-from demn.review.terms import CAUSES
 from webapp.review import controls, markup
 
 PAGE = 25

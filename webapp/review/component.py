@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from demn import settings
-from demn.review import terms
+from demn.review import constants
 from webapp.views import component
 
 STATIC = Path(__file__).parent / "static"
@@ -39,8 +39,8 @@ def show(*, owner: bool) -> None:
     data = {
         "owner": owner,
         "publicUrl": settings.public_url(),
-        "causes": terms.CAUSES,
-        "maxNote": terms.MAX_NOTE,
+        "causes": constants.CAUSES,
+        "maxNote": constants.MAX_NOTE,
     }
     place = st.components.v2.component("demn_review", css=css, js=js)
     place(key="review", data=data, width="content" if owner else "stretch")

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from demn.errors import DemnError
-from demn.review import terms
+from demn.review import constants
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ def instructions(
     st.number_input(
         "People who judge each story",
         1,
-        terms.MAX_PER_STORY,
+        constants.MAX_PER_STORY,
         per_story,
         key=f"{key}-people",
         persist_state="session",

@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from demn.catalogue import BUILT_IN
+from demn.checkpoint.metadata import BUILT_IN
 from demn.errors import DemnError
-from demn.review import agreement, owner, records, terms
+from demn.review import agreement, constants, owner, records
 from demn.review.owner import ReviewSet
 from demn.review.records import Records
 from webapp.review import (
@@ -115,7 +115,7 @@ def _facts(found: Records) -> str:
     facts = [
         found.source,
         f"{count(found.per_story, 'person', 'people')} a story",
-        f"revealed: {terms.REVEALS[found.reveal].lower()}",
+        f"revealed: {constants.REVEALS[found.reveal].lower()}",
         model,
     ]
     if len(identities) < len(found.entries):

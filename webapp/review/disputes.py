@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
+from demn.review.constants import Answer, as_answer
 from demn.review.owner import ReviewSet
 from demn.review.records import Entry, Records
-from demn.review.terms import Answer, as_answer
 from webapp.review import controls, markup
 
 PAGE = 10

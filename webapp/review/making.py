@@ -7,13 +7,13 @@ from typing import TypeVar
 
 import streamlit as st
 
-from demn import corpora
-from demn.catalogue import BUILT_IN
-from demn.corpora import Corpus
+from demn.checkpoint.metadata import BUILT_IN
+from demn.data import corpora
+from demn.data.corpora import Corpus
 from demn.engine import engine
 from demn.errors import DemnError
 from demn.files import StoryRow
-from demn.review import owner, selection, terms
+from demn.review import constants, owner, selection
 from webapp import status, upload
 from webapp.review import controls, markup
 from webapp.review.service import Service
@@ -51,11 +51,13 @@ def form(service: Service, key: str) -> int | None:
         which = _choice("Which stories", [_ALL, _SAMPLE, _UNCERTAIN], f"{key}-which")
         count = len(pool.rows) if pool else 0
         if which != _ALL:
-            wanted = st.number_input("How many", 1, terms.MAX_STORIES, 100, width=240)
+            wanted = st.number_input("How many", 1, constants.MAX_STORIES, 100, width=240)
             count = min(count, wanted)
     with right:
         typed = controls.instructions(key)
-        reveal = _choice("Reveal the model", list(terms.REVEALS), f"{key}-reveal", terms.REVEALS)
+        reveal = _choice(
+            "Reveal the model", list(constants.REVEALS), f"{key}-reveal", constants.REVEALS
+        )
         model = _choice("Model", engine.offered, f"{key}-model", BUILT_IN)
         ready = engine.answering(model) == model
         if not ready:
@@ -66,7 +68,7 @@ def form(service: Service, key: str) -> int | None:
             return None
         title, guidelines, per_story = typed()
         source = pool.name if which == _ALL else f"{pool.name} ({which.lower()})"
-        title = title.strip() or pool.name[: terms.MAX_NAME]
+        title = title.strip() or pool.name[: constants.MAX_NAME]
         plan = owner.Plan(title, model, guidelines, per_story, reveal, source)
         try:
             plan.checked()  # before any slow scoring

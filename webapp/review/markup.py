@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from demn.review.terms import Answer
+from demn.review.constants import Answer
 
 ANSWER_NAMES: dict[Answer, str] = {
     "1": "Ending 1",

@@ -17,7 +17,7 @@ from starlette.routing import Route
 from demn import settings
 from demn.errors import DemnError
 from demn.files import MEDIA_TYPES
-from demn.review.terms import Answer
+from demn.review.constants import Answer
 from webapp.endpoints import B, Body, post
 from webapp.review import access, component
 
@@ -141,7 +141,7 @@ def routes() -> list[Route]:
     return [
         _call("invitation", Linked, _invitation),
         _call("join", Named, _join),
-        _call("desk", Linked, lambda b: asdict(_me(b).desk())),
+        _call("desk", Linked, lambda b: asdict(_me(b).state())),
         _call("answer", Answered, lambda b: asdict(_me(b).answer(b.story, b.answer))),
         _call("skip", OnStory, lambda b: asdict(_me(b).skip(b.story))),
         _call("undo", OnStory, lambda b: asdict(_me(b).undo(b.story))),

@@ -4,8 +4,8 @@ import threading
 from functools import cache
 from typing import NamedTuple
 
-from demn.review.database import Database
 from demn.review.verdicts import Recorder
+from demn.storage.database import Database
 from webapp.views import story_data
 
 _opening = threading.Lock()

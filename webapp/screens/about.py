@@ -4,9 +4,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from demn import report
-from demn.catalogue import BUILT_IN, Checkpoint
+from demn.checkpoint.metadata import BUILT_IN, Checkpoint
 from demn.errors import DemnError
+from demn.evaluation import formatting
 
 
 def overview() -> None:
@@ -16,7 +16,9 @@ def overview() -> None:
     st.markdown(before, anchors=False)
     try:
         st.markdown(
-            report.table({title: Checkpoint.open(name).scores for name, title in BUILT_IN.items()})
+            formatting.table(
+                {title: Checkpoint.open(name).scores for name, title in BUILT_IN.items()}
+            )
         )
     except DemnError as error:
         st.text(str(error))

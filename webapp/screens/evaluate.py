@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from demn.catalogue import BUILT_IN
+from demn.checkpoint.metadata import BUILT_IN
 from demn.engine import engine
 from demn.errors import DemnError
 from webapp import desk, status, upload

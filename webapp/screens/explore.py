@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from demn import settings, visitors
-from demn.catalogue import BUILT_IN
+from demn import settings
+from demn.checkpoint.metadata import BUILT_IN
 from demn.engine import engine
+from demn.inference import visitors
 from webapp import desk, sessions, solving, status
 from webapp.views import breakdown, component, story_data
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from demn.review import location
+from demn.storage import location
 from webapp.review import access, component
 
 if reason := location.why_off():

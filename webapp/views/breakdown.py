@@ -8,7 +8,7 @@ from typing import Any
 import altair as alt
 import pyarrow
 
-from demn.explanation import Breakdown
+from demn.inference.results import Breakdown
 
 # The same colours as in static/base.css.
 OPTION, CLIMAX, EXPOSITION = "#8a90a0", "#cc79a7", "#12a37f"

@@ -9,7 +9,7 @@ import altair as alt
 from webapp.views.breakdown import OPTION
 
 if TYPE_CHECKING:
-    from demn.metrics import Bin
+    from demn.evaluation.metrics import Bin
 
 _ACCENT = "#6f79e0"  # the theme's, lightened to hold on both backgrounds
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from demn import catalogue
-from demn.explanation import Explanation
-from demn.story import Story
+from demn.checkpoint import metadata
+from demn.inference.results import Explanation
+from demn.text.story import Story
 from webapp import links
 from webapp.views import wording
 
@@ -26,7 +26,7 @@ def verdict(explanation: Explanation) -> dict[str, Any]:
     return {
         "code": links.encode(story),
         "checkpoint": explanation.checkpoint,
-        "model": catalogue.BUILT_IN.get(explanation.checkpoint, explanation.checkpoint),
+        "model": metadata.BUILT_IN.get(explanation.checkpoint, explanation.checkpoint),
         "plot": story.plot,
         "options": story.endings,
         "answer": story.answer,

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from demn.explanation import Explanation, choice_of
-from demn.story import USUAL_SENTENCES
+from demn.inference.results import Explanation, choice_of
+from demn.text.story import USUAL_SENTENCES
 
 if TYPE_CHECKING:
-    from demn.faithfulness import Deletion
+    from demn.inference.faithfulness import Deletion
 
 FLAT = 2.0  # weights are called even until the largest is this many times the even share
 SLIGHT = 0.1  # a change of margin too small to speak of

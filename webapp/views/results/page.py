@@ -6,7 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from demn import catalogue, samples
+from demn.checkpoint import metadata
+from demn.data import samples
 from demn.engine import engine
 from demn.experiments.findings import Table, tabulate
 from demn.experiments.paper import ENSEMBLE, FULL, SETTINGS
@@ -109,7 +110,7 @@ def _curves(table: Table) -> None:
 
 def _stories(table: Table) -> None:
     at_hand, ids, hits = samples.from_papers(), table.results.ids, table.rows[FULL].hits
-    model = catalogue.SMALL if catalogue.SMALL in engine.offered else engine.offered[0]
+    model = metadata.SMALL if metadata.SMALL in engine.offered else engine.offered[0]
     tested = {
         title: hits[:, ids.index(story_id)]
         for title, (_, story_id) in samples.PAPER_STORIES.items()
@@ -122,6 +123,6 @@ def _stories(table: Table) -> None:
         items.append(f"<li>{link}: right in {right.sum()} of our {len(right)} full runs.</li>")
     st.html(f'<ul class="demn-stories">{"".join(items)}</ul>')
     if tested.keys() <= at_hand.keys():
-        st.caption(f"Each opens in Explore, with the shipped {catalogue.BUILT_IN[model]}.")
+        st.caption(f"Each opens in Explore, with the shipped {metadata.BUILT_IN[model]}.")
     else:
         st.caption("They open in Explore once the test set is here: `demn fetch` downloads it.")

@@ -1,0 +1,1 @@
+"""Checkpoint folders: their metadata, their weights, and backbones from the hub."""

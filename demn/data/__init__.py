@@ -1,0 +1,1 @@
+"""Corpora, and the project's own stories."""

@@ -1,0 +1,78 @@
+"""Contrast pairs: two plots, a few words apart, that want opposite endings."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from demn import settings
+from demn.text.story import Story
+
+Split = Literal["training", "selection", "final"]
+
+# Whole topics are held out. Nothing is trained or tuned on the final ones.
+_SELECTION = {"camping", "college", "computers", "clothes", "holidays", "cycling"}
+_FINAL = {
+    "weather", "music", "fishing", "theatre", "public-transport", "weddings",
+    "fairs", "hotels", "neighbours", "farming", "grandparents",
+}  # fmt: skip
+_CHANGE = re.compile(r"\{([^{}/]+)/([^{}/]+)\}")
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: Story
+    b: Story
+    skill: str = ""
+
+    @property
+    def changed(self) -> list[int]:
+        """The places of the plot's sentences that differ."""
+        return [n for n, (a, b) in enumerate(zip(self.a.plot, self.b.plot, strict=False)) if a != b]
+
+    @property
+    def exposition_only(self) -> bool:
+        return self.a.plot[-1] == self.b.plot[-1]
+
+
+@cache
+def model_written(split: Split) -> tuple[Pair, ...]:
+    pairs = []
+    for path in sorted((settings.ASSETS / "contrast").glob("*.txt")):
+        topic = path.stem
+        if split == (
+            "final" if topic in _FINAL else "selection" if topic in _SELECTION else "training"
+        ):
+            lines = path.read_text(encoding="utf-8").splitlines()
+            pairs += [
+                _pair(f"{topic}-{n}", line, swap=n % 2 == 0) for n, line in enumerate(lines, 1)
+            ]
+    return tuple(pairs)
+
+
+def _pair(name: str, line: str, *, swap: bool) -> Pair:
+    """A line is `skill | four sentences | ending for a | ending for b`, with {a/b} in the plot."""
+    skill, *plot, first, second = line.split(" | ")
+    endings = (second, first) if swap else (first, second)
+    a, b = (
+        Story(
+            tuple(_CHANGE.sub(rf"\{side}", sentence) for sentence in plot),
+            endings,
+            f"{name}-{letter}",
+            3 - side if swap else side,
+        )
+        for side, letter in enumerate("ab", 1)
+    )
+    return Pair(a, b, skill)
+
+
+def pairs_among(stories: Iterable[Story]) -> list[Pair]:
+    """Labelled stories with the same endings whose ids differ only in a closing -a and -b."""
+    named = {story.id: story for story in stories if story.answer}
+    twins = [(a, named.get(name[:-1] + "b")) for name, a in named.items() if name.endswith("-a")]
+    return [Pair(a, b) for a, b in twins if b and a.endings == b.endings]
+
+
+def stories_of(pairs: Iterable[Pair]) -> list[Story]:
+    return [story for pair in pairs for story in (pair.a, pair.b)]

@@ -1,0 +1,93 @@
+"""Statistics of verdicts. Every interval is a 95% interval."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypedDict
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import expit, log_expit
+from scipy.stats import binomtest
+
+BINS = 15
+_RESAMPLES = 2000
+
+
+class Estimate(TypedDict):
+    value: float
+    interval: list[float]
+    n: int
+
+
+class Bin(TypedDict):
+    confidence: float
+    accuracy: float
+    stories: int
+
+
+def towards(margins: Sequence[float], answers: Sequence[int | None]) -> np.ndarray:
+    """Each margin in favour of the right ending. A tie is zero, and counts as wrong."""
+    return np.array([m if answer == 1 else -m for m, answer in zip(margins, answers, strict=True)])
+
+
+def proportion(hits: Sequence[bool] | np.ndarray) -> Estimate:
+    """With Wilson's interval."""
+    count = int(np.sum(hits))
+    low, high = binomtest(count, len(hits)).proportion_ci(method="wilson")
+    return _estimate(count / len(hits), low, high, len(hits))
+
+
+def ratio_of_means(top: Sequence[float], bottom: Sequence[float]) -> Estimate | None:
+    """With a bootstrap interval over stories. None where nothing moved the margin."""
+    above, below = np.array(top), np.array(bottom)
+    if not below.any():
+        return None
+    ratios = [above[draw].sum() / max(below[draw].sum(), 1e-9) for draw in _draws(len(top))]
+    low, high = np.percentile(ratios, [2.5, 97.5])
+    return _estimate(above.mean() / below.mean(), low, high, len(top))
+
+
+def reliability(signed_margins: np.ndarray) -> list[Bin]:
+    """Confidence against accuracy, in equal bins of 0 to 1. Empty bins are left out."""
+    confidence = expit(np.abs(signed_margins))
+    places = np.minimum((confidence * BINS).astype(int), BINS - 1)
+    return [
+        Bin(
+            confidence=float(confidence[inside].mean()),
+            accuracy=float((signed_margins[inside] > 0).mean()),
+            stories=int(inside.sum()),
+        )
+        for inside in (places == place for place in np.unique(places))
+    ]
+
+
+def calibration_error(signed_margins: np.ndarray) -> Estimate:
+    """With a bootstrap interval, which errs upwards: resampling adds noise to every bin."""
+
+    def error(sample: np.ndarray) -> float:
+        gaps = (b["stories"] * abs(b["confidence"] - b["accuracy"]) for b in reliability(sample))
+        return sum(gaps) / len(sample)
+
+    low, high = np.percentile(
+        [error(signed_margins[draw]) for draw in _draws(len(signed_margins))], [2.5, 97.5]
+    )
+    return _estimate(error(signed_margins), low, high, len(signed_margins))
+
+
+def log_loss(signed_margins: np.ndarray) -> float:
+    return float(-log_expit(signed_margins).mean())
+
+
+def fit_temperature(signed_margins: np.ndarray) -> float:
+    fit = minimize_scalar(
+        lambda t: log_loss(signed_margins / t), bounds=(0.25, 10), method="bounded"
+    )
+    return round(float(fit.x), 4)
+
+
+def _draws(size: int) -> Iterator[np.ndarray]:
+    rng = np.random.default_rng(0)
+    return (rng.integers(size, size=size) for _ in range(_RESAMPLES))
+
+
+def _estimate(value: float, low: float, high: float, n: int) -> Estimate:
+    return Estimate(value=float(value), interval=[round(float(low), 4), round(float(high), 4)], n=n)

@@ -1,0 +1,1 @@
+"""From a story and a checkpoint to predictions, explanations and probes."""

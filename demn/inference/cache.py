@@ -1,0 +1,52 @@
+"""Recent answers, kept so that equal questions cost one piece of work."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+from demn.errors import VisitorLeftError
+
+T = TypeVar("T")
+
+
+class Cache:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._done: OrderedDict[Hashable, Any] = OrderedDict()
+        self._under_way: dict[Hashable, Future[Any]] = {}
+        self._lock = threading.Lock()
+
+    def __len__(self) -> int:
+        return len(self._done)
+
+    def get(self, question: Hashable, work: Callable[[], T]) -> T:
+        """Whoever asks first does the work, and the others wait. A failure is not kept."""
+        while True:
+            with self._lock:
+                if question in self._done:
+                    self._done.move_to_end(question)
+                    return self._done[question]
+                mine: Future[T] = Future()
+                shared = self._under_way.setdefault(question, mine)
+            if shared is mine:
+                return self._answer(question, work, mine)
+            if not isinstance(shared.exception(), VisitorLeftError):  # else take the work over
+                return shared.result()
+
+    def _answer(self, question: Hashable, work: Callable[[], T], outcome: Future[T]) -> T:
+        try:
+            answer = work()
+        except BaseException as error:
+            with self._lock:
+                del self._under_way[question]
+            outcome.set_exception(error)
+            raise
+        with self._lock:
+            del self._under_way[question]
+            self._done[question] = answer
+            if len(self._done) > self._size:
+                self._done.popitem(last=False)
+        outcome.set_result(answer)
+        return answer

@@ -1,0 +1,125 @@
+"""What a model said about a story, as plain frozen data."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from demn.model.config import Scales
+from demn.text.story import Story
+
+Vector = tuple[float, ...]
+Matrix = tuple[Vector, ...]
+
+
+def choice_of(margin: float) -> int | None:
+    return None if margin == 0 else 1 if margin > 0 else 2
+
+
+def probabilities_of(margin: float) -> tuple[float, float]:
+    lean = math.tanh(margin / 2) / 2
+    return 0.5 + lean, 0.5 - lean
+
+
+@dataclass(frozen=True)
+class Prediction:
+    story: Story
+    checkpoint: str
+    margin: float  # calibrated log-odds of ending 1 over ending 2
+
+    @property
+    def choice(self) -> int | None:
+        """1, 2, or None for a tie."""
+        return choice_of(self.margin)
+
+    @property
+    def probabilities(self) -> tuple[float, float]:
+        return probabilities_of(self.margin)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.story.id,
+            "checkpoint": self.checkpoint,
+            "choice": self.choice,
+            "probabilities": list(self.probabilities),
+            "margin": self.margin,
+        }
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """The margin from the endings alone, and the Shapley values of the plot's two segments."""
+
+    option: float
+    climax: float
+    exposition: float
+
+
+@dataclass(frozen=True)
+class ShownWord:
+    text: str  # as typed
+    gap: str  # the white space typed before it
+    read: bool  # false for a closing full stop, whose weights are all zero
+    known: bool
+    content: bool
+
+
+@dataclass(frozen=True)
+class EndingTrace:
+    """How the model read the plot with one ending. Rows and columns are words in reading order."""
+
+    distillation: Vector  # |e|, summing to 1
+    memory: Matrix  # turns × |o|: the size of mᵗ, from 0 to 1
+    alpha: Matrix  # |e| × |e|
+    option_climax: Matrix  # |o| × |c|
+    option_exposition: Matrix  # |o| × |e|
+    cells: tuple[Matrix, ...]  # turns × |o| × 2d: mᵗ itself
+    gates: Matrix  # turns × |o|: the mean of gᵗ
+
+
+@dataclass(frozen=True)
+class Explanation(Prediction):
+    breakdown: Breakdown
+    exposition: tuple[tuple[ShownWord, ...], ...]
+    climax: tuple[ShownWord, ...]
+    options: tuple[tuple[ShownWord, ...], ...]
+    endings: tuple[EndingTrace, ...]
+    views: tuple[str, ...]  # the matching view of each turn
+    memory_scale: float  # the size that is drawn at full strength; fixed for the checkpoint
+    turn_margins: Vector  # the output layer applied after each turn; the last is the margin
+    gated: bool  # whether the weights gate the encoder, or are read off as aᵀα
+    scales: Scales
+    trained_on: bool
+    seconds: float
+
+    @property
+    def sentences(self) -> tuple[tuple[ShownWord, ...], ...]:
+        return (*self.exposition, self.climax, *self.options)
+
+    @property
+    def words(self) -> list[ShownWord]:
+        """All of them, in the order that numbers them: exposition, climax, ending 1, ending 2."""
+        return [word for sentence in self.sentences for word in sentence]
+
+    @property
+    def unfamiliar(self) -> bool:
+        """Whether the model mostly does not know the text. Other languages share many words
+        with an English vocabulary, but few of its function words."""
+        words = [word for word in self.words if any(map(str.isalpha, word.text))]
+        unknown = sum(not word.known for word in words)
+        function = sum(not word.content for word in words)
+        return unknown > 0.5 * len(words) or (unknown > 0.15 * len(words) > function)
+
+    def to_json(self) -> dict[str, Any]:
+        def texts(sentence: tuple[ShownWord, ...]) -> list[str]:
+            return [word.text for word in sentence]
+
+        return super().to_json() | {
+            "breakdown": asdict(self.breakdown),
+            "words": {
+                "exposition": list(map(texts, self.exposition)),
+                "climax": texts(self.climax),
+                "options": list(map(texts, self.options)),
+            },
+            "distillation": [list(ending.distillation) for ending in self.endings],
+            "memory": [list(map(list, ending.memory)) for ending in self.endings],
+        }

@@ -1,0 +1,36 @@
+"""Whom the present work is for. The queues read this; without it, work is the owner's own."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Visitor:
+    address: str = ""  # a lecture hall shares one
+    name: str = ""  # tells apart those at one address
+    is_present: Callable[[], bool] = lambda: True
+    background: bool = False  # a file, which lets people go first
+
+
+_OWNER = Visitor()
+_current = ContextVar("visitor", default=_OWNER)
+
+
+def current() -> Visitor:
+    return _current.get()
+
+
+@contextmanager
+def serving(visitor: Visitor) -> Iterator[None]:
+    token = _current.set(visitor)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def in_background() -> AbstractContextManager[None]:
+    """For bulk work that the present visitor has asked for."""
+    return serving(replace(current(), background=True))

@@ -1,0 +1,1 @@
+"""Narrative memory chains."""

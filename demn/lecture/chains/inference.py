@@ -1,0 +1,91 @@
+"""The memory chains, loaded: one network trained with semantic supervision, and one without."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from demn import progress
+from demn.checkpoint import hub, metadata
+from demn.evaluation.summary import summarise
+from demn.inference.results import Prediction
+from demn.lecture import store
+from demn.lecture.chains.network import CHAINS, Chains, Trace, tokens_of
+from demn.model.lexicon import UNKNOWN
+from demn.text import language
+from demn.text.passage import Passage, Sentence, Word
+from demn.text.story import Story
+from demn.training.vectors import choose_lexicon
+
+VARIANTS = ("supervised", "unsupervised")
+
+
+class Model:
+    def __init__(self, folder: Path, _: hub.Progress | None = None) -> None:
+        card = store.read(folder)
+        self.words, self.temperatures = choose_lexicon(None, ()), card.fitted
+        vectors = self.words.vectors()
+        self.networks = nn.ModuleDict({name: Chains(vectors, **card.network) for name in VARIANTS})
+        store.fill(self.networks, folder)
+        self.trained_on = frozenset((folder / metadata.TRAINED_ON).read_text("ascii").split())
+
+    @torch.inference_mode()
+    def read(self, passages: Sequence[Passage], variant: str) -> tuple[list[float], Trace]:
+        """Each story's calibrated margin, and the trace."""
+
+        def rows(*sentences: Sentence) -> list[int]:
+            return [self.words.row(token.form) for token in tokens_of(sentences)]
+
+        plots = [rows(*passage.sentences[:-2]) for passage in passages]
+        endings = [[rows(option) for option in passage.options] for passage in passages]
+        trace = self.networks[variant](plots, [text for pair in endings for text in pair])
+        margins = (trace.scores[:, 0] - trace.scores[:, 1]) / self.temperatures[variant]
+        # Endings that read the same tie exactly, whatever the rounding.
+        return [m * (a != b) for m, (a, b) in zip(margins.tolist(), endings, strict=True)], trace
+
+    def evaluate(self, stories: Iterable[Story], variant: str = VARIANTS[0]) -> dict[str, Any]:
+        predictions = (
+            Prediction(story, "chains", margin)
+            for some in progress.chunks(progress.track(stories, "scoring"), 128)
+            for story, margin in zip(
+                some, self.read(language.parse_all(some), variant)[0], strict=True
+            )
+        )
+        return summarise(predictions, self.trained_on)
+
+    def answer(self, story: Story) -> dict[str, Any]:
+        passage = language.parse(story)
+        plot = passage.sentences[:-2]
+        variants = {}
+        for variant in VARIANTS:
+            [margin], trace = self.read([passage], variant)
+            by_chain = trace.gate_logits[0].sigmoid().T.tolist()
+            variants[variant] = {
+                "margin": margin,
+                "gates": {c: _by_word(g, plot) for c, g in zip(CHAINS, by_chain, strict=True)},
+            }
+        numbered = zip(passage.sentences, passage.spans, strict=True)
+        return {
+            "sentences": [list(map(self._shown, words, span)) for words, span in numbered],
+            "options": story.endings,
+            "trainedOn": story.plot_hash in self.trained_on,
+            **variants,
+        }
+
+    def _shown(self, word: Word, number: int) -> dict[str, Any]:
+        known = all(self.words.row(token.form) != UNKNOWN for token in word.tokens)
+        return {"n": number, "text": word.text, "gap": word.gap, "known": known}
+
+
+def _by_word(gates: Sequence[float], plot: Sequence[Sentence]) -> list[float]:
+    """A word's gate is the widest of its tokens'. A closing full stop has none."""
+    found, start = [], 0
+    for sentence in plot:
+        place = start
+        for word in sentence:
+            found.append(max(gates[place : place + len(word.tokens)], default=0.0))
+            place += len(word.tokens)
+        start += len(tokens_of([sentence]))
+    return found

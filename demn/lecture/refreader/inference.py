@@ -1,0 +1,118 @@
+"""The Referential Reader, loaded."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from tokenizers import Encoding
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from demn import progress
+from demn.checkpoint import hub
+from demn.errors import DemnError
+from demn.evaluation import metrics
+from demn.lecture import store
+from demn.lecture.questions import Excerpt
+from demn.lecture.refreader import pronouns
+from demn.lecture.refreader.bert import Bert
+from demn.lecture.refreader.network import RefReader, links
+from demn.lecture.refreader.pronouns import Problem, Span
+
+MOST_PIECES = 200  # in the view
+_PRONOUNS = pronouns.MASCULINE | pronouns.FEMININE
+
+
+class Encoded(NamedTuple):
+    """A problem as BERT's pieces."""
+
+    features: Tensor
+    pronoun: list[int]
+    names: list[list[int]]
+
+
+def encode(bert: Bert, problems: Sequence[Problem]) -> list[Encoded]:
+    def pieces(encoding: Encoding, span: Span) -> list[int]:
+        offsets = encoding.offsets[1:-1]
+        return [n for n, (start, end) in enumerate(offsets) if start < span[1] and end > span[0]]
+
+    encodings = [bert.cut(problem.text) for problem in problems]
+    return [
+        Encoded(rows, pieces(cut, problem.pronoun), [pieces(cut, name) for name in problem.names])
+        for problem, cut, rows in zip(problems, encodings, bert.features(encodings), strict=True)
+    ]
+
+
+@torch.no_grad()
+def strengths(network: RefReader, problems: Sequence[Encoded]) -> Tensor:
+    """problems × 2: the strongest link between the pronoun and any piece of each name."""
+    found = torch.zeros(len(problems), 2)
+    order = sorted(range(len(problems)), key=lambda n: len(problems[n].features))
+    for batch in progress.chunks(order, 64):
+        x = pad_sequence([problems[n].features for n in batch], batch_first=True)
+        for n, psi in zip(batch, links(network(x.to(network.h0))).cpu(), strict=True):
+            for side, name in enumerate(problems[n].names):
+                pairs = psi[problems[n].pronoun][:, name]
+                found[n, side] = pairs.max() if pairs.numel() else 0
+    return found
+
+
+class Model:
+    def __init__(self, folder: Path, report: hub.Progress | None = None) -> None:
+        card = store.read(folder)
+        self.threshold, self.network = card.fitted["threshold"], RefReader(**card.network)
+        store.fill(self.network, folder)
+        self.bert = Bert.load(hub.BERT, report)
+
+    def _strengths(self, problems: Sequence[Problem]) -> Tensor:
+        for number, problem in enumerate(problems, 1):  # before any slow work
+            try:
+                self.bert.cut(problem.text)
+            except DemnError as error:
+                raise DemnError(f"Example {number}: {error}") from error
+        some = progress.chunks(progress.track(problems, "reading"), 500)
+        return torch.cat([strengths(self.network, encode(self.bert, chunk)) for chunk in some])
+
+    def evaluate(self, problems: Sequence[Problem]) -> dict[str, Any]:
+        accepted = (self._strengths(problems) >= self.threshold).tolist()
+        return {"stories": len(problems), **pronouns.f1_by_gender(problems, accepted)}
+
+    def choose(self, problems: Sequence[Problem]) -> metrics.Estimate:
+        """Accuracy where exactly one name is right, as in Winograd: the stronger link wins."""
+        first, second = self._strengths(problems).T.numpy()
+        answers = [2 - problem.truth[0] for problem in problems]
+        return metrics.proportion(metrics.towards(first - second, answers) > 0)
+
+    @torch.inference_mode()
+    def answer(self, excerpt: Excerpt) -> dict[str, Any]:
+        text = excerpt.text
+        encoding = self.bert.cut(text, MOST_PIECES)
+        if len(encoding) == 2:
+            raise DemnError("The text has nothing that BERT can read.")
+        [features] = self.bert.features([encoding])
+        trace = self.network(features[None].to(self.network.h0))
+        spans = (encoding.word_to_chars(word) for word in encoding.word_ids if word is not None)
+        words = [slice(*span) for span in spans if span]
+        pieces = [
+            {
+                "text": text[start:end],
+                "word": text[word],
+                "continues": start > word.start,
+                "known": token != "[UNK]",
+                "pronoun": text[word].lower() in _PRONOUNS,
+            }
+            for (start, end), token, word in zip(
+                encoding.offsets[1:-1], encoding.tokens[1:-1], words, strict=True
+            )
+        ]
+        return {
+            "pieces": pieces,
+            **{name: _rounded(values[0].T) for name, values in trace._asdict().items()},
+            "links": _rounded(links(trace)[0]),
+            "threshold": self.threshold,
+        }
+
+
+def _rounded(table: Tensor) -> list[list[float]]:
+    return table.cpu().double().round(decimals=4).tolist()

@@ -1,1 +1,0 @@
-"""Each of the lecture's models as a loaded checkpoint. Each module has a `Model`."""

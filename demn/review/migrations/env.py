@@ -1,8 +1,0 @@
-"""Alembic's entry point. `Database` passes in a connection with an open transaction."""
-
-from alembic import context
-
-from demn.review.database import VERSION_TABLE
-
-context.configure(connection=context.config.attributes["connection"], version_table=VERSION_TABLE)
-context.run_migrations()

@@ -1,0 +1,1 @@
+"""Stories as typed, and as sentences and tagged words."""

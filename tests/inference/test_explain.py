@@ -1,0 +1,172 @@
+"""What must hold for every model and every story."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from demn.data import samples
+from demn.errors import DemnError
+from demn.inference import probes
+from demn.inference.explain import explain, predict
+from demn.text import language
+from demn.text.story import Story
+from tests.support import STORY
+
+CLOSE = {"abs": 1e-3}
+words = st.sampled_from("Ana ran the didn't zzqx 5$/h <b> 😀a café well-known “ok” 3.5".split())
+sentences = st.builds(
+    lambda some, stop: " ".join(some) + stop,
+    st.lists(words, min_size=1, max_size=6),
+    st.sampled_from(["", ".", "!", "...", '."', " ."]),
+)
+stories = st.builds(
+    Story,
+    st.lists(sentences.map("so ".__add__), min_size=2, max_size=5).map(tuple),
+    st.tuples(sentences, sentences),
+)
+
+
+def margins(model, some):
+    return [prediction.margin for prediction in predict([model], some)]
+
+
+def check_shape(explanation):
+    parts = explanation.breakdown
+    assert parts.option + parts.climax + parts.exposition == pytest.approx(explanation.margin)
+    assert sum(explanation.probabilities) == pytest.approx(1)
+    shown = ["".join(word.gap + word.text for word in words) for words in explanation.sentences]
+    assert shown == [*explanation.story.plot, *explanation.story.endings]
+    for ending, option in zip(explanation.endings, explanation.options, strict=True):
+        assert len(ending.distillation) == sum(map(len, explanation.exposition))
+        assert sum(ending.distillation) == pytest.approx(1, abs=1e-5)
+        assert np.shape(ending.memory) == (3, len(option))
+
+
+def test_an_explanation_adds_up_and_shows_what_was_typed(model):
+    check_shape(explain(model, STORY))
+
+
+@given(stories)
+def test_any_explanation_adds_up_and_shows_what_was_typed(bilstm, tiny_gated, story):
+    check_shape(explain(bilstm, story))
+    check_shape(explain(tiny_gated, story))
+
+
+def test_the_breakdown_is_the_shapley_values(model):
+    passage = language.parse(STORY)
+    none, c, e, both = (
+        model.margins([passage.keeping(exposition=with_e, climax=with_c)])[0]
+        for with_e in (False, True)
+        for with_c in (False, True)
+    )
+    parts = explain(model, STORY).breakdown
+    assert parts.option == pytest.approx(none, **CLOSE)
+    assert parts.climax == pytest.approx((c - none + both - e) / 2, **CLOSE)
+    assert parts.exposition == pytest.approx((e - none + both - c) / 2, **CLOSE)
+
+
+def test_swapping_the_endings_swaps_the_result(model):
+    one, other = explain(model, STORY), explain(model, replace(STORY, endings=STORY.endings[::-1]))
+    assert one.choice == 3 - other.choice
+    assert one.margin == pytest.approx(-other.margin, **CLOSE)
+    assert one.breakdown.exposition == pytest.approx(-other.breakdown.exposition, **CLOSE)
+    assert one.endings[0].distillation == pytest.approx(other.endings[1].distillation, **CLOSE)
+
+
+@pytest.mark.parametrize("second", ["She won.", "She  won"])
+def test_identical_endings_tie(model, second):
+    result = explain(model, replace(STORY, endings=("She won.", second))).to_json()
+    assert (result["choice"], result["margin"], result["probabilities"]) == (None, 0, [0.5, 0.5])
+
+
+def test_batches_padding_and_threads_change_nothing(model, monkeypatch):
+    some = [*samples.examples()[:6], STORY, Story(STORY.plot * 2, ("No.", "She won. " * 6))]
+    alone = [margins(model, [story])[0] for story in some]
+    assert margins(model, some) == pytest.approx(alone, **CLOSE)
+    with ThreadPoolExecutor(8) as pool:
+        together = [found[0] for found in pool.map(lambda s: margins(model, [s]), some)]
+    assert together == pytest.approx(alone, abs=1e-5)
+    monkeypatch.setattr(model.queue, "batch", 1)
+    assert margins(model, some) == pytest.approx(alone, **CLOSE)
+
+
+def test_typography_does_not_change_a_verdict(model):
+    plain = Story(
+        ("Ana didn't train.", 'Her coach said "rest."', "She woke at 5 a.m."),
+        ("She wasn't ready.", "She won."),
+    )
+    typed = Story(
+        ("Ana  didn’t\u00a0train", "Her coach said “rest”", "She woke at 5 a.m"),
+        ("She wasn’t  ready", "She won"),
+    )
+    assert margins(model, [typed]) == pytest.approx(margins(model, [plain]), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ana entrenó toda la primavera|Se lastimó la rodilla|Ganó la carrera|Se quedó en casa",
+        "Anna hat lange trainiert|Dann verletzte sie sich|Sie gewann das Rennen|Sie blieb zu Hause",
+        "Le chat avait faim|Il a mangé un poisson|Il était content|Il est parti dans la rue",
+        "安娜整个春天都在训练|她的膝盖受伤了|她赢了|她在路边加油",
+        "qwrt zxcv plmk|asdfg hjkl|bnmv trwq|poiu ytre",
+    ],
+)
+def test_another_language_is_flagged(model, text):
+    *plot, first, second = text.split("|")
+    assert explain(model, Story(tuple(plot), (first, second))).unfamiliar
+
+
+def test_an_unknown_word_is_marked_but_english_is_not_flagged(model):
+    explanation = explain(model, replace(STORY, endings=("She won a zxqvorp.", "She won.")))
+    assert [word.text for word in explanation.words if not word.known] == ["zxqvorp"]
+    assert not explanation.unfamiliar
+
+
+def test_no_example_is_flagged(bilstm):
+    assert not any(explain(bilstm, story).unfamiliar for story in samples.examples())
+
+
+def test_sentence_shares_are_means_over_orders(bilstm):
+    passage = language.parse(STORY)
+
+    def margin(kept):
+        gone = [n for s in range(4) if s not in kept for n in passage.spans[s]]
+        return bilstm.margins([passage.without(gone)])[0]
+
+    expected = np.zeros(4)
+    for order in permutations(range(4)):
+        expected[list(order)] += np.diff([margin(order[:n]) for n in range(5)]) / 24
+    shares = probes.sentence_shares(bilstm, STORY)
+    assert shares.exact
+    assert shares.sentences == pytest.approx(expected, **CLOSE)
+
+
+def test_longer_plots_get_leave_one_out(bilstm):
+    story = replace(STORY, plot=("Ana loved to run.", *STORY.plot))
+    shares = probes.sentence_shares(bilstm, story)
+    whole, without = margins(bilstm, [story, STORY])
+    assert not shares.exact
+    assert shares.sentences[0] == pytest.approx(whole - without, **CLOSE)
+
+
+def test_striking_a_sentence_equals_never_typing_it(model):
+    struck = probes.strike(model, STORY, language.parse(STORY).spans[1][:-1])
+    shorter = replace(STORY, plot=(STORY.plot[0], *STORY.plot[2:]))
+    assert struck == pytest.approx(margins(model, [shorter])[0], **CLOSE)
+
+
+def test_impossible_probes_are_refused(bilstm):
+    with pytest.raises(DemnError, match="at least one word in each ending"):
+        probes.strike(bilstm, STORY, language.parse(STORY).spans[-1])
+    with pytest.raises(DemnError, match="no such word"):
+        probes.word_effects(bilstm, STORY, [999])
+    with pytest.raises(DemnError, match="at least one memory turn"):
+        probes.switch_off(bilstm, STORY, ["concatenation", "difference", "product"])
+    with pytest.raises(DemnError, match="too short"):
+        probes.check_highlights(bilstm, Story(("Ana ran.", "She fell."), STORY.endings))

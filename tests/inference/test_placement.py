@@ -1,0 +1,154 @@
+"""Faster paths keep the verdicts, and a GPU that runs short of memory loses none."""
+
+from dataclasses import asdict, replace
+
+import numpy as np
+import pytest
+import torch
+
+from demn.checkpoint import metadata, store
+from demn.checkpoint.metadata import BUILT_IN, Checkpoint
+from demn.data import corpora, samples
+from demn.engine import engine
+from demn.inference import device, opening, placement
+from demn.inference.explain import explain, predict
+from demn.inference.predictor import RECHECK_BELOW, Model
+from demn.inference.results import choice_of
+from demn.model import packed
+from demn.text import language
+from tests.support import STORY
+from webapp import status
+
+CARD = device.Device("cuda", "a card", "")
+
+
+def margins(model, stories):
+    return [prediction.margin for prediction in predict([model], stories)]
+
+
+def close_calls(count):
+    """The test stories whose verdicts rounding could most easily tip, with their fp32 margins."""
+    recorded = Checkpoint.open("deberta").margins
+    stories = sorted(corpora.stories(corpora.TEST), key=lambda s: abs(recorded[s.id].margin))
+    return stories[:count], [recorded[story.id].margin for story in stories[:count]]
+
+
+@pytest.fixture
+def on_cpu(monkeypatch):
+    monkeypatch.setenv("DEMN_DEVICE", "cpu")
+
+
+@pytest.mark.parametrize(("most", "remedy"), [(1, "in smaller batches"), (0, "on the CPU")])
+def test_a_gpu_out_of_memory_still_answers_and_says_how(on_cpu, monkeypatch, most, remedy):
+    """The card is simulated: the network stays on the CPU, and refuses large batches."""
+    model, stories = Model(Checkpoint.open("bilstm")), samples.examples()[:3]
+    expected, network = margins(model, stories), model.placement.network
+
+    def cramped(readings, switches):
+        if len(readings) > most:
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+        return network(readings, switches)
+
+    model.placement.network, model.placement.device = cramped, CARD
+    monkeypatch.setitem(engine._models, "bilstm", model)
+    assert status.notes("bilstm", "bilstm") == []
+    assert margins(model, stories) == pytest.approx(expected, abs=1e-4)
+    assert status.notes("bilstm", "bilstm") == [
+        f"The GPU ran out of memory, so recent stories were read {remedy}."
+    ]
+
+
+def test_a_gpu_too_full_to_load_on_leaves_the_model_on_the_cpu(monkeypatch):
+    def move(network, kind):
+        if kind == "cuda":
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+        return network
+
+    monkeypatch.setattr(device, "choose", lambda: CARD)
+    monkeypatch.setattr(store.Demn, "to", move)
+    model = Model(Checkpoint.open("bilstm"))
+    assert (model.placement.device.kind, len(margins(model, [STORY]))) == ("cpu", 1)
+    assert "too little free memory" in model.placement.notes[0]
+
+
+@pytest.mark.parametrize(("scale", "holds"), [(1, True), (1e7, False)])
+def test_fp16_is_refused_where_it_overflows(tiny_gated, scale, holds):
+    network = store.load(tiny_gated.checkpoint)
+    network.encoder.backbone.layers[0].widen.weight *= scale
+    assert placement.holds_in_fp16(network) == holds
+
+
+def test_where_batches_round_differently_a_close_call_is_read_alone(on_cpu):
+    model = Model(Checkpoint.open("bilstm"))
+    stories = sorted(samples.examples(), key=lambda s: abs(margins(model, [s])[0]))[:6]
+    model.temperature *= abs(margins(model, stories)[2]) / (
+        0.9 * RECHECK_BELOW
+    )  # three close calls
+    expected, run = margins(model, stories), model.queue._work
+
+    def unsteady(readings, switches):
+        traces, noise = run(readings, switches), 2e-3 * (len(readings) - 1)
+        return [
+            replace(t, turn_scores=t.turn_scores + noise * n / 12) for n, t in enumerate(traces)
+        ]
+
+    model.queue._work, model.placement.steady = unsteady, False
+    found = margins(model, stories)
+    assert found[:3] == pytest.approx(expected[:3], abs=1e-5)
+    assert found[-1] != pytest.approx(expected[-1], abs=1e-5)
+
+
+@pytest.mark.corpus
+@pytest.mark.backbone
+@pytest.mark.skipif(not torch.ops.mkldnn._is_mkldnn_bf16_supported(), reason="no bf16 products")
+def test_bf16_stays_near_fp32_on_the_closest_calls(on_cpu, monkeypatch):
+    monkeypatch.setattr(packed, "bfloat16_is_steady", lambda: True)  # emulated, if not native
+    model, (stories, exact) = Model(Checkpoint.open("deberta")), close_calls(8)
+    assert model.placement.precision == "bf16"
+    assert margins(model, stories) == pytest.approx(exact, abs=RECHECK_BELOW)
+
+
+def numbers(tree):
+    if isinstance(tree, dict | list | tuple):
+        parts = tree.values() if isinstance(tree, dict) else tree
+        return [number for part in parts for number in numbers(part)]
+    return [tree] if isinstance(tree, float) else []
+
+
+@pytest.mark.parametrize("name", ["bilstm", pytest.param("deberta", marks=pytest.mark.backbone)])
+def test_the_stored_opening_is_the_live_models(request, name):
+    model = request.getfixturevalue("exact_deberta" if name == "deberta" else name)
+    stored, live = opening.load(name), replace(explain(model, samples.opening()), seconds=0.0)
+    assert stored.to_json()["words"] == live.to_json()["words"]
+    assert len(numbers(asdict(live))) > 5000
+    np.testing.assert_allclose(numbers(asdict(stored)), numbers(asdict(live)), atol=2e-3)
+
+
+def test_the_opening_of_other_weights_is_not_shown(tiny_gated):
+    folder, shipped = tiny_gated.checkpoint.folder, Checkpoint.open("bilstm").folder
+    (folder / metadata.OPENING).write_bytes((shipped / metadata.OPENING).read_bytes())
+    assert opening.load(str(folder)) is None
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_the_gpu_holds_the_model_and_agrees_with_the_cpu(name, monkeypatch):
+    model, stories = engine.model(name), samples.examples()
+    tensors = [*model.network.parameters(), *model.network.buffers()]
+    places = [tensor.data_ptr() for tensor in tensors]
+    monkeypatch.setenv("DEMN_DEVICE", "cpu")
+    expected = margins(Model(model.checkpoint, exact=True), stories)
+    assert margins(model, stories) == pytest.approx(expected, abs=RECHECK_BELOW / 2)
+    assert {tensor.device.type for tensor in tensors} <= {"cuda", "mps"}
+    assert [tensor.data_ptr() for tensor in tensors] == places
+
+
+@pytest.mark.gpu
+@pytest.mark.corpus
+@pytest.mark.backbone
+def test_the_gpu_keeps_the_test_sets_verdicts_in_any_batch():
+    model, (stories, exact) = engine.model("deberta"), close_calls(None)
+    together = list(map(choice_of, margins(model, stories)))
+    assert np.mean(np.equal(together, list(map(choice_of, exact)))) >= 0.995
+    alone = [choice_of(model.margins([language.parse(story)])[0]) for story in stories[:100]]
+    assert alone == together[:100]

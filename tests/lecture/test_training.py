@@ -1,0 +1,102 @@
+"""The four recipes, on a few examples: each makes a checkpoint that `demn evaluate` can use."""
+
+import io
+import json
+import tarfile
+from dataclasses import replace
+
+import pytest
+
+from demn.checkpoint import hub
+from demn.data import corpora, samples
+from demn.lecture import babi, loop, store
+from tests.lecturing import BABI, GAP, save_tiny_bert
+from tests.support import write_stories
+
+
+@pytest.fixture
+def data(tmp_path, monkeypatch):
+    """A data folder of tiny corpora. Gives the file that each model is scored on."""
+    monkeypatch.setenv("DEMN_DATA_DIR", str(tmp_path))
+
+    def provide(name, content):
+        corpus = replace(getattr(corpora, name), sha256=None)
+        monkeypatch.setattr(corpora, name, corpus)
+        corpus.path.parent.mkdir(exist_ok=True)
+        corpus.path.write_bytes(content)
+        return corpus.path
+
+    # So that every entity has been seen, and has a slot.
+    everyone = [f"{person} took the {thing}." for person in babi.PEOPLE for thing in babi.THINGS]
+    everyone += [f"Mary went to the {place}." for place in babi.PLACES] + ["Where is Mary? park"]
+    task = ("".join(f"{n} {line}\n" for n, line in enumerate(everyone, 1)) + BABI).encode()
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        for name in (
+            f"v1/{size}/qa{n}_x_train.txt" for size in ("en", "en-10k") for n in range(21)
+        ):
+            member = tarfile.TarInfo(name)
+            member.size = len(task)
+            archive.addfile(member, io.BytesIO(task))
+    provide("BABI", packed.getvalue())
+    (questions := tmp_path / "qa.txt").write_text(BABI)
+    provide("POSITIVE_WORDS", b"; a comment\nhappy\nloved\n")
+    provide("NEGATIVE_WORDS", b"na\xefve\nsad\n")
+    stories = write_stories(tmp_path / "stories.jsonl", samples.examples()[:40])
+    provide("VALIDATION", stories.read_bytes())
+    provide("GAP_DEVELOPMENT", GAP.encode())
+    gap = provide("GAP_VALIDATION", GAP.encode())
+    return {"memnet": questions, "entnet": questions, "chains": stories, "refreader": gap}
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "expected"),
+    [
+        ("memnet", ["linear=1"], {"stories": 3}),
+        ("entnet", [], {"stories": 3}),
+        ("chains", ["written=0"], {"stories": 40, "trained_on": 36}),
+        ("refreader", [], {"stories": 2}),
+    ],
+)
+def test_a_broken_run_resumes_to_the_same_checkpoint(
+    demn, data, tmp_path, monkeypatch, name, changes, expected
+):
+    if name == "refreader":
+        save_tiny_bert(tmp_path / "bert")
+        monkeypatch.setattr(hub, "BERT", hub.Pinned(str(tmp_path / "bert"), ""))
+    options = [word for change in ["epochs=3", "d=8", *changes] for word in ("--set", change)]
+
+    def train(folder):
+        return demn("train", name, "--work", tmp_path / folder, *options)
+
+    def fail_after_saving(message):
+        if "epoch 1" in message:
+            raise OSError("The power went off.")
+
+    assert train("whole")[0] == 0
+    with monkeypatch.context() as broken:
+        broken.setattr(loop.progress, "say", fail_after_saving)
+        assert train("broken")[0] == 2
+    status, _, log = train("broken")
+    assert (status, log.count("epoch 1"), "epoch 2" in log) == (0, name == "chains", True)
+    whole, resumed = (tmp_path / folder / "checkpoint" for folder in ("whole", "broken"))
+    assert store.read(whole) == store.read(resumed)
+    assert store.read(whole).command == f"demn train {name} --seed 0 {' '.join(options)}"
+
+    status, output, _ = demn("evaluate", data[name], "--checkpoint", whole, "--json")
+    assert status == 0
+    assert json.loads(output).items() >= ({"checkpoint": name} | expected).items()
+
+
+def test_training_names_what_is_wrong(demn, tmp_path, monkeypatch):
+    monkeypatch.setenv("DEMN_DATA_DIR", str(tmp_path))
+    for arguments, cause in [
+        (["memnet"], "bAbI is missing"),
+        (["chains"], "positive words is missing"),
+        (["refreader"], "DEMN_OFFLINE"),
+        (["entnet", "--set", "hops=2"], "--set hops"),
+        (["entnet", "--set", "epochs=0"], "greater than 0"),
+        (["chains", "--stories", "mine.csv"], "neither --stories"),
+    ]:
+        status, output, error = demn("train", *arguments, "--work", tmp_path / "work")
+        assert (status, output, error.count("\n"), cause in error) == (2, "", 1, True), error

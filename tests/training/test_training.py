@@ -1,0 +1,142 @@
+import json
+import random
+
+import pytest
+import torch
+
+from demn import settings
+from demn.checkpoint.metadata import Checkpoint
+from demn.data import contrast, corpora, samples
+from demn.errors import DemnError
+from demn.inference.predictor import Model
+from demn.training import examples, loop, rocstories, run
+from demn.training.datasets import split
+from demn.training.recipes import DataMix, Recipe, Stage
+from demn.training.vectors import build_lexicon
+from tests.support import STORY, write_stories
+from tests.teaching import write_glove
+
+QUICK = ("--set", "epochs=2", "--set", "batch=8", "--set", "d=8")
+
+
+@pytest.fixture
+def train(demn, tmp_path):
+    """Trains on the examples with a tiny GloVe file, and returns the checkpoint."""
+    glove = write_glove(tmp_path / "glove.txt", samples.examples())
+    sources = ("--stories", settings.ASSETS / "examples.csv", "--vectors", glove)
+
+    def go(name, *more):
+        status, out, err = demn("train", *sources, "--work", tmp_path / name, *QUICK, *more)
+        assert status == 0, err
+        assert "held out" in err
+        return Checkpoint.open(json.loads(out)["checkpoint"])
+
+    return go
+
+
+def test_a_seed_repeats_and_an_interrupted_run_resumes(train, monkeypatch, demn):
+    unbroken = train("a")
+    assert train("b", "--seed", "1").identity != unbroken.identity
+    assert unbroken.trained_on == {story.plot_hash for story in split(samples.examples())[0]}
+    assert len(unbroken.trained_on) == 65
+    report = demn(
+        "evaluate", settings.ASSETS / "examples.csv", "--checkpoint", unbroken.folder, "--json"
+    )
+    assert json.loads(report[1])["trained_on"] == 65
+
+    steps, true_loss = [], loop._loss
+
+    def failing_once(*arguments):
+        steps.append(1)
+        if len(steps) == 13:
+            raise MemoryError
+        return true_loss(*arguments)
+
+    monkeypatch.setattr(loop, "_loss", failing_once)
+    monkeypatch.setattr(loop, "_SAVE_EVERY", -1)
+    with pytest.raises(MemoryError):
+        train("c")
+    assert train("c").identity == unbroken.identity
+    assert len(steps) == 2 * 9 + 1  # only the step that failed was repeated
+
+
+def test_other_settings_never_resume_an_old_run(train):
+    old = train("a")
+    first = old.config.sha256
+    (old.folder / "margins.csv").write_text("id,margin,without_exposition\n")
+    second = train("a", "--set", "deem=false").config
+    assert second.sha256 != first
+    assert not (old.folder / "margins.csv").exists()
+    assert not second.network.switches.deem
+    assert "--set deem=false" in second.command
+
+
+@pytest.mark.corpus
+def test_a_model_trained_with_relations_says_what_to_fetch(train, monkeypatch, tmp_path):
+    checkpoint = train("a", "--set", "relations=true")
+    assert Model(checkpoint).network.encoder.edges
+    monkeypatch.setenv("DEMN_DATA_DIR", str(tmp_path))
+    with pytest.raises(DemnError, match=r"ConceptNet is missing.*conceptnet/triples"):
+        Model(checkpoint)
+
+
+def test_the_gated_design_learns_where_to_look(tiny_gated_config, tmp_path, monkeypatch):
+    pairs = tuple(pair for pair in contrast.model_written("training") if pair.exposition_only)[:4]
+    monkeypatch.setattr(contrast, "model_written", lambda _: pairs)
+    stages = {
+        "measure": Stage(
+            epochs=1, focus=1, memory_focus=1, material=DataMix(stories=0, measured=1)
+        ),
+        "read": Stage(
+            epochs=40, rate=0.02, averaging=0, focus=5, material=DataMix(stories=0, pairs=1)
+        ),
+    }
+    falling = iter(range(99, 0, -1))  # so that the last epoch is kept
+    monkeypatch.setattr(run._Validator, "__call__", lambda *_: (next(falling), ""))
+    recipe = Recipe(network=tiny_gated_config, stages=stages)
+    run.train(
+        recipe, samples.examples()[:10], None, out=tmp_path, work=tmp_path, seed=0, command=""
+    )
+    model = Model(Checkpoint.open(str(tmp_path)))
+    for example, _ in examples.from_pairs(pairs):
+        [(trace, _)] = model.traces([example.passage])
+        assert int(trace.weights.argmax()) in example.deciding
+
+
+def test_a_pair_focuses_on_its_change_and_is_a_toss_without_it():
+    line = "x | Ana {hates/loves} rain. | She was home. | It was noon. | Rain fell. | Sad. | Glad."
+    [(a, b)] = examples.from_pairs([contrast._pair("p", line, swap=False)])
+    assert a.target > 0.5 > b.target
+    assert a.passage.words[a.focus.index(max(a.focus))].text == "hates"
+    assert a.without(a.passage.spans[0]).target == 0.5
+    assert a.without(a.passage.spans[1]).target == a.target
+    for seed in range(30):
+        varied = examples.drop_words(a, random.Random(seed))
+        assert varied.passage.words[varied.focus.index(max(varied.focus))].text == "hates"
+
+
+def test_a_glove_file_as_it_is_published(tmp_path):
+    path = tmp_path / "glove.txt"
+    path.write_text("the 3 4\n. . . 1 1\nAna 0 5\nana 9 9\nzebra -5 0\n")
+    lexicon = build_lexicon(str(path), ["Ana saw Ana and the dog."])
+    assert lexicon.words == ("ana", "the", "zebra")
+    torch.testing.assert_close(lexicon.vectors()[1], torch.tensor([0, 6.5]))
+    path.write_text("the 3 4\ncat 1\n")
+    with pytest.raises(DemnError, match="line 2"):
+        build_lexicon(str(path), [])
+
+
+def test_unlabelled_stories_cannot_train(demn, tmp_path):
+    status, _, err = demn("train", "--stories", write_stories(tmp_path / "a.jsonl", [STORY] * 20))
+    assert (status, "right ending" in err) == (2, True)
+
+
+@pytest.mark.corpus
+def test_every_written_ending_finds_its_plot():
+    rows = (settings.ASSETS / "endings.tsv").read_text("utf-8").splitlines()[1:]
+    assert len(rocstories.with_written_endings()) == len(rows)
+    held_out = {story.plot_hash for story in split(corpora.stories(corpora.VALIDATION))[1]}
+    assert len(held_out) == 187
+    assert not held_out & (
+        Checkpoint.open("bilstm").trained_on | Checkpoint.open("deberta").trained_on
+    )

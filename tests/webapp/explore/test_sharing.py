@@ -1,0 +1,190 @@
+"""Links, downloads, the presenter view and the booth, in Chromium."""
+
+import json
+import re
+from xml.etree import ElementTree
+
+import pytest
+import segno
+from playwright.sync_api import expect
+
+from demn.data import samples
+from demn.text.story import Story
+from tests.pages import (
+    AWKWARD,
+    address,
+    download,
+    expect_solved,
+    field,
+    press,
+    settle,
+    values,
+    write,
+)
+from tests.support import STORY, free_port, serving
+from webapp import links
+
+SHORTEST = Story(("Ana ran.", "Rain."), ("No.", "Yes."))
+LONGEST = Story(
+    (f"Ana {'wandered aimlessly ' * 9}again.",) * 12,
+    (f"She {'gradually recovered ' * 14}soon.", f"She {'eventually collapsed ' * 14}there."),
+)
+
+
+def test_a_link_restores_story_and_view_across_a_restart(tmp_path, new_page):
+    port = free_port()
+    with serving(tmp_path, port=port) as first:
+        page = new_page(first.url)
+        settle(page)
+        write(page, "\n".join(AWKWARD.plot), ("a & b #c 100%", AWKWARD.endings[1]))
+        story = Story(AWKWARD.plot, ("a & b #c 100%", AWKWARD.endings[1]))
+        expect_solved(page, story)
+        press(page, "Look inside")
+        page.locator('[data-part="matching"]').click()
+        press(page, "Take it away")
+        link = page.get_by_label("Link to this story").input_value()
+        expect(page.locator(".warning")).to_contain_text("points at localhost")
+        code = segno.make_qr(link, error="l").svg_data_uri(light="#fff", omitsize=True)
+        expect(page.get_by_alt_text("QR code")).to_have_attribute("src", code)
+    with serving(tmp_path, port=port, DEMN_PUBLIC_URL="https://demn.example/") as second:
+        visitor = new_page(link)
+        expect_solved(visitor, story)
+        expect(visitor.locator(".detail h3")).to_have_text("Option-climax attention")
+        press(visitor, "Take it away")
+        public = link.replace(second.url, "https://demn.example")
+        expect(visitor.get_by_label("Link to this story")).to_have_value(public)
+        expect(visitor.locator(".warning")).to_have_count(0)
+        field(page, "Ending 1").fill("She won.")  # the tab that stayed open goes on working
+        expect(page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-connection-state", "CONNECTED"
+        )
+        press(page, "Predict")
+        expect_solved(page, Story(story.plot, ("She won.", story.endings[1])))
+    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert b"smile" not in stored
+    assert links.encode(story).encode() not in stored
+
+
+def test_back_forward_and_reload(server, new_page):
+    page = new_page(server.url)
+    settle(page)
+    for story in STORY, SHORTEST:
+        write(page, "\n".join(story.plot), story.endings)
+        expect_solved(page, story)
+    for move, story in (
+        (page.go_back, STORY),
+        (page.go_back, samples.opening()),
+        (page.go_forward, STORY),
+    ):
+        move()
+        expect_solved(page, story)
+        expect(field(page, "Sentence 1")).to_have_value(story.plot[0])
+    press(page, "Write your own")
+    field(page, "Plot").fill("Once there was a half-typ")
+    page.reload()
+    expect_solved(page, STORY)
+    expect(field(page, "Plot")).to_have_value("Once there was a half-typ")
+
+
+def test_a_damaged_link_gets_a_message(server, new_page):
+    page = new_page(address(server, STORY).replace("&m=bilstm", "")[:-9])
+    expect(page.locator(".problem")).to_contain_text("This link is damaged")
+    expect_solved(page, samples.opening())
+
+
+def test_downloads_hold_the_story_as_text(server, new_page, tmp_path):
+    page = new_page(address(server, AWKWARD, "share"))
+    explanation = expect_solved(page, AWKWARD)
+    saved = json.loads(download(page, "JSON").path().read_text("utf-8"))
+    assert (saved["plot"], saved["words"]) == (list(AWKWARD.plot), explanation.to_json()["words"])
+    assert saved["margin"] == pytest.approx(explanation.margin, abs=1e-3)
+    for name, text in (
+        ("Breakdown", "+ exposition"),
+        ("Distillation", "5$/hour"),
+        ("Memory", "1999"),
+    ):
+        picture = ElementTree.parse(download(page, re.compile(f"^{name}: download")).path())
+        assert text in "".join(picture.getroot().itertext())
+
+    download(page, "HTML").save_as(tmp_path / "saved.html")
+    copy = new_page((tmp_path / "saved.html").as_uri(), offline=True)
+    expect(copy.locator(".kept .exposition").first).to_have_text(" ".join(AWKWARD.plot[:-1]))
+    assert values(copy.locator(".summary"), "margin") == [saved["margin"]]
+    for part in "turn2", "exposition":
+        copy.locator(f'[data-part="{part}"]').click()
+        expect(copy.locator(".detail .figure").first).to_be_visible()
+    expect(copy.locator("img")).to_have_count(0)
+
+
+def walk(page, key, steps):
+    """The title of each step, none of which may scroll or be cut off."""
+    titles = []
+    for _ in range(steps):
+        page.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        titles.append(page.locator(".screen > h2").inner_text())
+        fits = "e => e.scrollHeight <= e.clientHeight && e.scrollWidth <= e.clientWidth"
+        assert page.locator(".stage").evaluate(fits), titles[-1]
+        assert page.locator("dialog.presenter").evaluate(fits), titles[-1]
+        page.keyboard.press(key)
+    return titles
+
+
+@pytest.mark.parametrize("story", [SHORTEST, STORY, LONGEST], ids=["shortest", "usual", "longest"])
+def test_every_step_fits_the_projector_and_needs_no_server(server, new_page, story):
+    page = new_page(address(server, story, "present"), 1920, 1080)
+    explanation = expect_solved(page, story)
+    page.context.set_offline(True)
+    press(page, "Start presenting")
+    titles = walk(page, "PageDown", 8)
+    openings = ["The plot", "Which", "Matching", "Distillation", *["Memory"] * 3, "The verdict"]
+    assert all(map(str.startswith, titles, openings))
+    assert values(page.locator(".stage .summary"), "margin") == pytest.approx(
+        [explanation.margin], abs=1e-3
+    )
+    page.set_viewport_size({"width": 1024, "height": 768})
+    assert walk(page, "ArrowLeft", 8) == titles[::-1]
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog.presenter")).to_have_count(0)
+
+
+def test_a_talk_is_collected_presented_and_downloaded(server, new_page, tmp_path):
+    page = new_page(None)
+    for story in STORY, AWKWARD:
+        page.goto(address(server, story, "present"))
+        expect_solved(page, story)
+        press(page, "Add this story")
+    page.reload()
+    expect_solved(page, AWKWARD)
+    press(page, "Move story 2 up")
+    download(page, "Download the talk").save_as(tmp_path / "talk.html")
+    press(page, "Present the talk")
+    copy = new_page((tmp_path / "talk.html").as_uri(), offline=True)
+    steps = []
+    for each in page, copy:
+        expect(each.locator(".stage")).to_contain_text(AWKWARD.plot[2])
+        steps.append(walk(each, "ArrowRight", 16))
+        expect(each.locator(".where")).to_have_text("Story 2 of 2 · Step 8 of 8")
+        expect(each.locator(".stage")).to_contain_text(STORY.endings[1])
+    assert steps[0] == steps[1]
+
+
+def test_a_booth_forgets_its_visitors(tmp_path, new_page):
+    with serving(tmp_path, DEMN_BOOTH="1") as booth:
+        page = new_page(None)
+        page.clock.install()
+        page.goto(booth.url)
+        settle(page)
+        expect(page.get_by_test_id("stTopNavLink")).to_have_text(["Explore", "About"])
+        entries = page.evaluate("history.length")
+        write(page, " ".join(STORY.plot), STORY.endings)
+        expect_solved(page, STORY)
+        press(page, "Look inside")
+        field(page, "Ending 1").fill("marathon secret")
+        assert page.evaluate("[history.length, location.hash]") == [entries, ""]
+        assert "marathon" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+        page.clock.fast_forward(91_000)
+        expect_solved(page, samples.opening())
+        expect(field(page, "Ending 1")).to_have_value(samples.opening().endings[0])
+        expect(page.locator(".detail, .change")).to_have_count(0)
+        page.goto(f"{booth.url}/review")
+        expect_solved(page, samples.opening())
