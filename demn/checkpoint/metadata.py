@@ -6,9 +6,9 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from demn import settings
 from demn.errors import DemnError
@@ -18,6 +18,7 @@ FORMAT = 1
 BUILT_IN = {"deberta": "DeBERTa", "bilstm": "BiLSTM"}  # name → title
 DEFAULT = "deberta"
 SMALL = "bilstm"  # needs no download
+LECTURE = ("memnet", "entnet", "chains", "refreader")
 
 CONFIG = "config.json"
 WEIGHTS = "weights.safetensors"
@@ -41,29 +42,49 @@ class Config(Frozen):
     sha256: dict[str, str]  # of each file that a prediction depends on
 
 
+class LectureConfig(Frozen):
+    format: int = FORMAT
+    model: str  # one of LECTURE
+    command: str
+    network: dict[str, Any]  # the arguments that build it
+    fitted: dict[str, float] = Field({})  # numbers chosen on held-out data
+    scores: dict[str, Any] = Field({})
+    sha256: dict[str, str] = Field({})
+
+
+C = TypeVar("C", Config, LectureConfig)
+
+
 @dataclass(frozen=True, eq=False)
-class Checkpoint:
+class Stored(Generic[C]):
+    """The folder of any model."""
+
     name: str
     folder: Path
-    config: Config
+    config: C
 
     @classmethod
-    def open(cls, name: str) -> "Checkpoint":
-        """`name` is a built-in name or a folder."""
-        folder = settings.CHECKPOINTS / name if name in BUILT_IN else Path(name)
-        if not (folder / CONFIG).is_file():
-            choices = ", ".join(BUILT_IN)
-            raise DemnError(f"No checkpoint {name}: give {choices} or a folder with a {CONFIG}.")
-        try:
-            fields = json.loads((folder / CONFIG).read_bytes())
-            if fields["format"] > FORMAT:
-                raise DemnError(f"Checkpoint {name} has format {fields['format']}: upgrade DEMN.")
-            return cls(name, folder, Config.model_validate(fields))
-        except (ValueError, ValidationError, KeyError, TypeError) as error:
-            raise DemnError(f"Checkpoint {name} is damaged: {CONFIG} cannot be read.") from error
+    def open(cls, name: str) -> Self:
+        """As `open_any`, but only for this kind of model."""
+        found = open_any(name)
+        if isinstance(found, cls):
+            return found
+        if isinstance(found, Checkpoint):
+            raise DemnError(f"Checkpoint {name} is not one of the lecture's models.")
+        raise DemnError(
+            f"Checkpoint {name} is the lecture's {found.config.model}, not a DEMN network: "
+            "score it with `demn evaluate`."
+        )
 
     def verify(self) -> None:
-        verify_files(self.name, self.folder, self.config.sha256)
+        for file, expected in self.config.sha256.items():
+            if not (self.folder / file).is_file():
+                raise self.damaged(f"{file} is missing")
+            if sha256(self.folder / file) != expected:
+                raise self.damaged(f"{file} has the wrong checksum")
+
+    def damaged(self, cause: str) -> DemnError:
+        return DemnError(f"Checkpoint {self.name} is damaged: {cause}.")
 
     @property
     def identity(self) -> str:
@@ -76,14 +97,20 @@ class Checkpoint:
         """The `plot_hash` of every story that it learned from."""
         return frozenset((self.folder / TRAINED_ON).read_text(encoding="ascii").split())
 
+
+class LectureCheckpoint(Stored[LectureConfig]):
+    """One of the lecture's models."""
+
+
+class Checkpoint(Stored[Config]):
+    """A DEMN network."""
+
     @cached_property
     def scores(self) -> dict[str, Any]:
         try:
             return dict(json.loads((self.folder / SCORES).read_bytes()))
         except (OSError, ValueError) as error:
-            raise DemnError(
-                f"Checkpoint {self.name} is damaged: {SCORES} cannot be read."
-            ) from error
+            raise self.damaged(f"{SCORES} cannot be read") from error
 
     @cached_property
     def margins(self) -> dict[str, Recorded]:
@@ -96,12 +123,25 @@ class Checkpoint:
             raise DemnError(f"Checkpoint {self.name} has no readable {MARGINS}.") from error
 
 
-def verify_files(name: str, folder: Path, checksums: dict[str, str]) -> None:
-    for file, expected in checksums.items():
-        if not (folder / file).is_file():
-            raise DemnError(f"Checkpoint {name} is damaged: {file} is missing.")
-        if sha256(folder / file) != expected:
-            raise DemnError(f"Checkpoint {name} is damaged: {file} has the wrong checksum.")
+def open_any(name: str) -> Checkpoint | LectureCheckpoint:
+    """`name` is a built-in name or a folder. Only config.json is read."""
+    folder = settings.CHECKPOINTS / name if name in (*BUILT_IN, *LECTURE) else Path(name)
+    if not (folder / CONFIG).is_file():
+        choices = ", ".join(BUILT_IN)
+        raise DemnError(f"No checkpoint {name}: give {choices} or a folder with a {CONFIG}.")
+    try:
+        fields = json.loads((folder / CONFIG).read_bytes())
+        if fields["format"] > FORMAT:
+            raise DemnError(f"Checkpoint {name} has format {fields['format']}: upgrade DEMN.")
+        if fields.get("model") in LECTURE:
+            return LectureCheckpoint(name, folder, LectureConfig.model_validate(fields))
+        return Checkpoint(name, folder, Config.model_validate(fields))
+    except (ValueError, KeyError, TypeError) as error:
+        raise DemnError(f"Checkpoint {name} is damaged: {CONFIG} cannot be read.") from error
+
+
+def write_config(config: Config | LectureConfig, folder: Path) -> None:
+    (folder / CONFIG).write_text(config.model_dump_json(indent=2) + "\n", "utf-8")
 
 
 def sha256(path: Path) -> str:

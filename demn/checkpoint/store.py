@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from safetensors.torch import load_file, save_file
+from torch import nn
 
 from demn.checkpoint import hub, metadata
-from demn.checkpoint.metadata import Checkpoint, Config
+from demn.checkpoint.metadata import Checkpoint, Config, LectureConfig, Stored
 from demn.data import corpora
 from demn.errors import DemnError
 from demn.model import lexicon, relations
@@ -41,13 +42,17 @@ def load(checkpoint: Checkpoint) -> Demn:
     config = checkpoint.config.network
     words = Lexicon.load(checkpoint.folder) if config.encoder.kind == "bilstm" else None
     network = build(config, words)
+    fill(network, checkpoint)
+    return network
+
+
+def fill(network: nn.Module, checkpoint: Stored[Any], device: str = "cpu") -> None:
+    """Gives any network a verified checkpoint's weights, and readies it to answer."""
     try:
         network.load_state_dict(load_file(checkpoint.folder / metadata.WEIGHTS))
     except RuntimeError as error:
-        raise DemnError(
-            f"Checkpoint {checkpoint.name} is damaged: its weights do not fit its config."
-        ) from error
-    return network.eval()
+        raise checkpoint.damaged("its weights do not fit its config") from error
+    network.to(device).eval()
 
 
 def save(
@@ -63,20 +68,37 @@ def save(
     folder.mkdir(parents=True, exist_ok=True)
     for file in metadata.MARGINS, metadata.OPENING:  # those of the weights being replaced
         (folder / file).unlink(missing_ok=True)
-    weights = {name: value.cpu().half() for name, value in network.state_dict().items()}
-    save_file(weights, folder / metadata.WEIGHTS)
-    hashes = "".join(f"{plot}\n" for plot in sorted(set(trained_on)))
-    (folder / metadata.TRAINED_ON).write_bytes(hashes.encode())
-    files = [metadata.WEIGHTS, metadata.TRAINED_ON]
+    files: Iterable[str] = ()
     if isinstance(network.encoder, BiLstmEncoder):
         network.encoder.lexicon.save(folder)
-        files += lexicon.FILES
+        files = lexicon.FILES
+    (folder / metadata.SCORES).write_text(json.dumps(scores, indent=2) + "\n")
     config = Config(
         command=command,
         network=network.config,
         temperature=temperature,
         memory_scale=memory_scale,
-        sha256={file: metadata.sha256(folder / file) for file in files},
+        sha256={},
     )
-    (folder / metadata.SCORES).write_text(json.dumps(scores, indent=2) + "\n")
-    (folder / metadata.CONFIG).write_text(config.model_dump_json(indent=2) + "\n", "utf-8")
+    write(network, config, folder, trained_on, files)
+
+
+def write(
+    network: nn.Module,
+    config: Config | LectureConfig,
+    folder: Path,
+    trained_on: Iterable[str] | None = None,
+    files: Iterable[str] = (),
+) -> None:
+    """Any network's weights in half precision, the hashes of the plots that it learned from, and
+    last its config, with the checksums of those and of the further `files`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    weights = {name: each.cpu().half().contiguous() for name, each in network.state_dict().items()}
+    save_file(weights, folder / metadata.WEIGHTS)
+    written = [metadata.WEIGHTS]
+    if trained_on is not None:
+        hashes = "".join(f"{plot}\n" for plot in sorted(set(trained_on)))
+        (folder / metadata.TRAINED_ON).write_bytes(hashes.encode())
+        written.append(metadata.TRAINED_ON)
+    checksums = {file: metadata.sha256(folder / file) for file in (*written, *files)}
+    metadata.write_config(config.model_copy(update={"sha256": checksums}), folder)

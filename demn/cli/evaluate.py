@@ -1,16 +1,15 @@
 """`demn evaluate`."""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from demn import lecture, settings
+from demn import lecture
+from demn.checkpoint.metadata import LectureCheckpoint, open_any
 from demn.cli.inputs import CheckpointNames, load, read
 from demn.errors import DemnError
 from demn.evaluation import formatting
-from demn.lecture import store
 
 
 def evaluate(
@@ -36,12 +35,11 @@ def evaluate(
     if (probe or record) and len(checkpoints or ()) > 1:
         raise DemnError("--probe and --record take one checkpoint, not an ensemble.")
     for name in checkpoints or ():
-        folder = settings.CHECKPOINTS / name if name in lecture.NAMES else Path(name)
-        model = name if name in lecture.NAMES else store.model_in(folder)
-        if model in lecture.NAMES:
+        if isinstance(found := open_any(name), LectureCheckpoint):
             if probe or len(checkpoints or ()) > 1:
+                model = found.config.model
                 raise DemnError(f"{model} cannot be probed, or be part of an ensemble.")
-            _evaluate_lecture(model, folder, file, as_json=as_json)
+            _evaluate_lecture(found, file, as_json=as_json)
             return
     stories = None if file is None else read(file)
     models = load(checkpoints)
@@ -59,14 +57,15 @@ def evaluate(
     print(json.dumps(result) if as_json else "\n".join(formatting.lines(result)))
 
 
-def _evaluate_lecture(name: str, folder: Path, file: str | None, *, as_json: bool) -> None:
+def _evaluate_lecture(checkpoint: LectureCheckpoint, file: str | None, *, as_json: bool) -> None:
     from demn.lecture import evaluation
 
+    name = checkpoint.config.model
     if file is None:
-        result = evaluation.record(name, folder)
+        result = evaluation.record(checkpoint)
         text = [evaluation.headline(name, result)]
     else:
         examples = read(file) if name == "chains" else evaluation.read(name, file)
-        result = {"checkpoint": name} | lecture.load(name, folder=folder).evaluate(examples)
+        result = {"checkpoint": name} | lecture.load(checkpoint.name).evaluate(examples)
         text = evaluation.lines(result)
     print(json.dumps(result) if as_json else "\n".join(text))

@@ -6,10 +6,8 @@ from typer import Option
 
 from demn import lecture, settings
 from demn.checkpoint import metadata
-from demn.checkpoint.metadata import Checkpoint
 from demn.data import corpora
 from demn.errors import DemnError
-from demn.lecture import store
 
 if TYPE_CHECKING:
     from demn.checkpoint.hub import Source
@@ -53,10 +51,9 @@ def _checked(name: str) -> "Source | None":
     """Checks a shipped checkpoint's files, and gives the backbone that it needs, if any."""
     from demn.checkpoint import hub
 
-    if name in lecture.NAMES:
-        store.read(settings.CHECKPOINTS / name)
-        return hub.BERT if name == "refreader" else None
-    checkpoint = Checkpoint.open(name)
+    checkpoint = metadata.open_any(name)
     checkpoint.verify()
+    if isinstance(checkpoint, metadata.LectureCheckpoint):
+        return hub.BERT if name == "refreader" else None
     encoder = checkpoint.config.network.encoder
     return encoder if encoder.kind == "deberta" else None

@@ -51,7 +51,7 @@ def train(
     if recipe in lecture.NAMES:
         if stories or vectors:
             raise DemnError(f"{recipe} takes neither --stories nor --vectors.")
-        from demn.lecture.loop import Run
+        from demn.lecture.training import Run
 
         module = import_module(f"demn.lecture.{recipe}.train")
         place = Run(out, work, seed, shlex.join(command))

@@ -25,9 +25,10 @@ from demn.text import language
 from demn.text.passage import Passage
 from demn.text.story import Story
 from demn.training import examples
-from demn.training.loop import atomic_save, run_stage, segment_sizes
+from demn.training.loop import atomic_save
 from demn.training.recipes import Recipe
 from demn.training.run import checked_split, new_student
+from demn.training.stage import run_stage, segment_sizes
 
 _BATCH = 64  # stories; scoring in the shapes of training reuses its compiled kernels
 
@@ -116,7 +117,7 @@ class Bench:
             name="read",
             title=f"{setting}, seed {seed}",
             validate=validate,
-            state_file=scratch / "state.pt",
+            state_file=scratch / "loop.state",
             seed=seed,
             bfloat16=student.bfloat16,
         )

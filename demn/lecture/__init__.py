@@ -5,15 +5,14 @@ checkpoint that answers questions and scores files. This module imports no PyTor
 """
 
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from demn import settings
+from demn.checkpoint.metadata import LECTURE, LectureCheckpoint
 
 if TYPE_CHECKING:
     from demn.checkpoint.hub import Progress
 
-NAMES = ("memnet", "entnet", "chains", "refreader")
+NAMES = LECTURE
 
 
 class Resident(Protocol):
@@ -24,7 +23,9 @@ class Resident(Protocol):
         """Its scores on what a file holds."""
 
 
-def load(name: str, progress: "Progress | None" = None, folder: Path | None = None) -> Resident:
-    """The shipped checkpoint, or the one in `folder`. `progress` follows a download."""
-    module = import_module(f"demn.lecture.{name}.inference")
-    return module.Model(folder or settings.CHECKPOINTS / name, progress)
+def load(name: str, progress: "Progress | None" = None) -> Resident:
+    """`name` is one of `NAMES`, or a folder. `progress` follows a download."""
+    checkpoint = LectureCheckpoint.open(name)
+    checkpoint.verify()
+    module = import_module(f"demn.lecture.{checkpoint.config.model}.inference")
+    return module.Model(checkpoint, progress)

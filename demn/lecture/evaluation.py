@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from demn import lecture
+from demn.checkpoint.metadata import LectureCheckpoint, write_config
 from demn.data import corpora
 from demn.errors import DemnError
 from demn.evaluation import formatting
-from demn.lecture import babi, store
+from demn.lecture import babi
 from demn.lecture.refreader import pronouns
 
 _BABI = {"memnet": ("en", range(1, 21)), "entnet": ("en-10k", (1, 2, 5))}
@@ -26,9 +27,10 @@ def read(name: str, file: str) -> list[babi.Episode] | list[pronouns.Problem]:
         raise DemnError(f"{Path(file).name}: {error}") from error
 
 
-def record(name: str, folder: Path) -> dict[str, Any]:
+def record(checkpoint: LectureCheckpoint) -> dict[str, Any]:
     """Scores the checkpoint on its task's whole test set, and writes that into its config."""
-    model: Any = lecture.load(name, folder=folder)
+    name = checkpoint.config.model
+    model: Any = lecture.load(checkpoint.name)
     test: dict[str, Any]
     if name == "chains":
         corpora.TEST.fetch()
@@ -44,8 +46,9 @@ def record(name: str, folder: Path) -> dict[str, Any]:
         size, numbers = _BABI[name]
         tasks = babi.tasks(size, "test", numbers).items()
         test = {"errors": {n: round(1 - model.evaluate(task)["accuracy"], 4) for n, task in tasks}}
-    card = store.read(folder)
-    card.model_copy(update={"scores": card.scores | {"test": test}}).write(folder)
+    config = checkpoint.config
+    scores = config.scores | {"test": test}
+    write_config(config.model_copy(update={"scores": scores}), checkpoint.folder)
     return test
 
 

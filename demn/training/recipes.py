@@ -1,15 +1,13 @@
 """What `demn train` can make: a network, and the stages that teach it."""
 
-import json
-from collections.abc import Iterable
 from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from demn.errors import DemnError
 from demn.model.config import BiLstmConfig, DebertaConfig, Frozen, NetworkConfig, Scales
 from demn.training.examples import SMOOTHING
-from demn.training.loop import Schedule
+from demn.training.overrides import Overridable
+from demn.training.stage import Schedule
 
 
 class DataMix(Frozen):
@@ -29,37 +27,9 @@ class Stage(Schedule):
     scales: Scales | None = None  # the network takes these on from this stage
 
 
-class Recipe(Frozen):
+class Recipe(Overridable):
     network: NetworkConfig = NetworkConfig()
     stages: dict[str, Stage] = Field(min_length=1)
-
-    def changed(self, assignments: Iterable[str]) -> "Recipe":
-        """Applies `path=value` changes. A path may be cut to any ending that is unambiguous."""
-        tree = self.model_dump(mode="json")
-        for assignment in assignments:
-            name, _, text = assignment.partition("=")
-            matches = [leaf for leaf in _leaves(tree) if f".{leaf[0]}".endswith(f".{name}")]
-            if len(matches) != 1:
-                options = ", ".join(path for path, _, _ in matches) or "see docs/training.md"
-                raise DemnError(f"--set {name} names {len(matches) or 'no'} settings ({options}).")
-            _, parent, key = matches[0]
-            try:
-                parent[key] = text if isinstance(parent[key], str) else json.loads(text)
-            except ValueError as error:
-                raise DemnError(f"--set {name}: write the value as JSON, not {text!r}.") from error
-        try:
-            return Recipe.model_validate(tree)
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise DemnError(f"--set {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
-
-
-def _leaves(tree: dict[str, Any], prefix: str = "") -> list[tuple[str, dict[str, Any], str]]:
-    leaves = []
-    for key, value in tree.items():
-        path = prefix + key
-        leaves += _leaves(value, f"{path}.") if isinstance(value, dict) else [(path, tree, key)]
-    return leaves
 
 
 ALL = 1_000_000

@@ -23,8 +23,8 @@ from demn.model.lexicon import Lexicon
 from demn.text import language
 from demn.text.story import Story
 from demn.training.datasets import DatasetBuilder, split
-from demn.training.loop import run_stage
 from demn.training.recipes import Recipe
+from demn.training.stage import run_stage
 
 FEWEST_PLOTS = 10
 
@@ -67,7 +67,7 @@ def train(
             builder.groups, stage.material, name, work / f"{name}-{history.hexdigest()[:8]}"
         )
         history.update(stage.model_dump_json(exclude={"material"}, exclude_defaults=True).encode())
-        state_file = work / f"{name}-{history.hexdigest()[:8]}.pt"
+        state_file = work / f"{name}-{history.hexdigest()[:8]}.state"
         if stage.scales:
             network.config = network.config.model_copy(update={"scales": stage.scales})
         run_stage(
@@ -107,7 +107,6 @@ def checked_split(stories: Sequence[Story]) -> tuple[list[Story], list[Story]]:
 
 def new_student(config: NetworkConfig, words: Lexicon | None, seed: int) -> Predictor:
     """An untrained network on the best device."""
-    torch.set_flush_denormal(True)  # tiny numbers otherwise slow the LSTMs several times over
     torch.manual_seed(seed)
     kind = device.choose().kind
     network = store.build(config, words).to(kind)

@@ -158,3 +158,9 @@ def test_the_docs_show_the_score_files():
     assert formatting.table(scores) in (ROOT / "docs/model.md").read_text("utf-8")
     for found in scores.values():
         assert f"{found['test']['accuracy']:.1%}" in (ROOT / "README.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["chains", settings.CHECKPOINTS / "memnet"])
+def test_a_lecture_checkpoint_is_called_what_it_is(demn, name):
+    status, _, err = demn("predict", settings.ASSETS / "examples.csv", "--checkpoint", name)
+    assert (status, "is the lecture's" in err, "damaged" in err) == (2, True, False)

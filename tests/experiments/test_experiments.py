@@ -14,7 +14,7 @@ from demn.experiments.paper import CLAIMS, CURVES, GROUPS, SETTINGS, TRAINED
 from demn.experiments.results import SHIPPED, Results
 from demn.inference.predictor import Model
 from demn.text import language
-from demn.training import loop
+from demn.training import loop, stage
 from demn.training.recipes import RECIPES
 from tests.support import ROOT, write_stories
 from tests.teaching import write_glove, write_triples
@@ -85,7 +85,7 @@ def test_every_setting_trains_and_no_story_text_is_kept(experiments, demn, tmp_p
 def test_an_interrupted_run_resumes_without_repeating_a_step(experiments, monkeypatch, tmp_path):
     some = ("--seeds", 2, "--only", "full", "--only", "no-deem")
     experiments("unbroken", *some)
-    steps, true_loss = [], loop._loss
+    steps, true_loss = [], stage._loss
 
     def stopping(*arguments):
         steps.append(1)
@@ -93,7 +93,7 @@ def test_an_interrupted_run_resumes_without_repeating_a_step(experiments, monkey
             raise MemoryError
         return true_loss(*arguments)
 
-    monkeypatch.setattr(loop, "_loss", stopping)
+    monkeypatch.setattr(stage, "_loss", stopping)
     with pytest.raises(MemoryError):
         experiments("broken", *some)
     file = tmp_path / "broken/results.json"

@@ -11,10 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from demn import lecture, settings
+from demn.checkpoint.metadata import LectureCheckpoint
 from demn.data import corpora
 from demn.engine import engine
 from demn.errors import DemnError
-from demn.lecture import babi, evaluation, store
+from demn.lecture import babi, evaluation
 from demn.lecture.babi import world
 from demn.lecture.questions import Excerpt, Puzzle
 from demn.lecture.refreader import pronouns
@@ -32,7 +33,7 @@ def reply(name, story, question):
 
 
 def recorded(name):
-    return store.read(settings.CHECKPOINTS / name).scores["test"]
+    return LectureCheckpoint.open(name).config.scores["test"]
 
 
 def test_the_server_starts_without_them():
@@ -248,10 +249,10 @@ def test_a_damaged_or_newer_checkpoint_is_refused(tmp_path):
     folder = shutil.copytree(settings.CHECKPOINTS / "entnet", tmp_path / "copy")
     (folder / "weights.safetensors").write_bytes(b"spoilt")
     with pytest.raises(DemnError, match="wrong checksum"):
-        lecture.load("entnet", folder=folder)
+        lecture.load(str(folder))
     (folder / "config.json").write_text('{"format": 2}')
     with pytest.raises(DemnError, match="upgrade"):
-        lecture.load("entnet", folder=folder)
+        lecture.load(str(folder))
 
 
 def test_fetch_says_that_bert_is_absent_and_the_other_three_are_ready(demn, monkeypatch):
@@ -282,7 +283,7 @@ def test_the_rules_agree_with_babis_own_answers():
 def test_the_recorded_scores_are_true_and_meet_the_targets(demn, tmp_path, name):
     folder = shutil.copytree(settings.CHECKPOINTS / name, tmp_path / name)
     assert demn("evaluate", "--record", "--checkpoint", folder)[0] == 0
-    found = store.read(folder).scores["test"]
+    found = LectureCheckpoint.open(str(folder)).config.scores["test"]
     if name == "chains":
         accuracy = found["supervised"]["accuracy"]
         assert accuracy == pytest.approx(recorded(name)["supervised"]["accuracy"], abs=0.002)

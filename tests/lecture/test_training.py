@@ -7,9 +7,11 @@ from dataclasses import replace
 
 import pytest
 
+from demn import progress
 from demn.checkpoint import hub
+from demn.checkpoint.metadata import LectureCheckpoint
 from demn.data import corpora, samples
-from demn.lecture import babi, loop, store
+from demn.lecture import babi
 from tests.lecturing import BABI, GAP, save_tiny_bert
 from tests.support import write_stories
 
@@ -75,13 +77,16 @@ def test_a_broken_run_resumes_to_the_same_checkpoint(
 
     assert train("whole")[0] == 0
     with monkeypatch.context() as broken:
-        broken.setattr(loop.progress, "say", fail_after_saving)
+        broken.setattr(progress, "say", fail_after_saving)
         assert train("broken")[0] == 2
     status, _, log = train("broken")
     assert (status, log.count("epoch 1"), "epoch 2" in log) == (0, name == "chains", True)
     whole, resumed = (tmp_path / folder / "checkpoint" for folder in ("whole", "broken"))
-    assert store.read(whole) == store.read(resumed)
-    assert store.read(whole).command == f"demn train {name} --seed 0 {' '.join(options)}"
+    assert LectureCheckpoint.open(str(whole)).config == LectureCheckpoint.open(str(resumed)).config
+    assert (
+        LectureCheckpoint.open(str(whole)).config.command
+        == f"demn train {name} --seed 0 {' '.join(options)}"
+    )
 
     status, output, _ = demn("evaluate", data[name], "--checkpoint", whole, "--json")
     assert status == 0

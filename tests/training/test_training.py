@@ -9,7 +9,7 @@ from demn.checkpoint.metadata import Checkpoint
 from demn.data import contrast, corpora, samples
 from demn.errors import DemnError
 from demn.inference.predictor import Model
-from demn.training import examples, loop, rocstories, run
+from demn.training import examples, loop, rocstories, run, stage
 from demn.training.datasets import split
 from demn.training.recipes import DataMix, Recipe, Stage
 from demn.training.vectors import build_lexicon
@@ -44,7 +44,7 @@ def test_a_seed_repeats_and_an_interrupted_run_resumes(train, monkeypatch, demn)
     )
     assert json.loads(report[1])["trained_on"] == 65
 
-    steps, true_loss = [], loop._loss
+    steps, true_loss = [], stage._loss
 
     def failing_once(*arguments):
         steps.append(1)
@@ -52,7 +52,7 @@ def test_a_seed_repeats_and_an_interrupted_run_resumes(train, monkeypatch, demn)
             raise MemoryError
         return true_loss(*arguments)
 
-    monkeypatch.setattr(loop, "_loss", failing_once)
+    monkeypatch.setattr(stage, "_loss", failing_once)
     monkeypatch.setattr(loop, "_SAVE_EVERY", -1)
     with pytest.raises(MemoryError):
         train("c")

@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from demn import settings
 from demn.checkpoint import metadata
+from demn.checkpoint.metadata import LectureCheckpoint
 from demn.engine import engine
 from demn.errors import DemnError
 from demn.lecture.questions import Excerpt, Puzzle
@@ -46,9 +46,9 @@ def _question(body: Asking) -> Hashable:
 
 @cache
 def _score(model: str) -> str:
-    from demn.lecture import evaluation, store
+    from demn.lecture import evaluation
 
-    test = store.read(settings.CHECKPOINTS / model).scores.get("test")
+    test = LectureCheckpoint.open(model).config.scores.get("test")
     return evaluation.headline(model, test) if test else ""
 
 

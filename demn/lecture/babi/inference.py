@@ -1,15 +1,15 @@
 """What the two bAbI models share: their small vocabulary, and typed stories put into it."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
+from demn.checkpoint.metadata import LectureCheckpoint
 from demn.errors import DemnError
 from demn.evaluation import metrics
-from demn.lecture import babi, store
+from demn.lecture import babi
 from demn.lecture.babi import Episode, Question, Words, world
 from demn.lecture.questions import Puzzle
 
@@ -41,8 +41,8 @@ class Posed(NamedTuple):
 class BabiModel:
     """A subclass has the network, and gives `hits` and `answer`."""
 
-    def __init__(self, folder: Path, longest: int) -> None:
-        shape = store.read(folder).network
+    def __init__(self, checkpoint: LectureCheckpoint, longest: int) -> None:
+        shape = checkpoint.config.network
         self.d, self.vocabulary = shape["d"], Vocabulary(shape["words"], longest)
 
     def hits(self, episodes: Sequence[Episode]) -> Tensor:

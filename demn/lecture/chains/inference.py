@@ -1,17 +1,17 @@
 """The memory chains, loaded: one network trained with semantic supervision, and one without."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
 from torch import nn
 
 from demn import progress
-from demn.checkpoint import hub, metadata
+from demn.checkpoint import hub, store
+from demn.checkpoint.metadata import LectureCheckpoint
 from demn.evaluation.summary import summarise
+from demn.inference import device
 from demn.inference.results import Prediction
-from demn.lecture import store
 from demn.lecture.chains.network import CHAINS, Chains, Trace, tokens_of
 from demn.model.lexicon import UNKNOWN
 from demn.text import language
@@ -23,13 +23,15 @@ VARIANTS = ("supervised", "unsupervised")
 
 
 class Model:
-    def __init__(self, folder: Path, _: hub.Progress | None = None) -> None:
-        card = store.read(folder)
-        self.words, self.temperatures = choose_lexicon(None, ()), card.fitted
+    def __init__(self, checkpoint: LectureCheckpoint, _: hub.Progress | None = None) -> None:
+        config = checkpoint.config
+        self.words, self.temperatures = choose_lexicon(None, ()), config.fitted
         vectors = self.words.vectors()
-        self.networks = nn.ModuleDict({name: Chains(vectors, **card.network) for name in VARIANTS})
-        store.fill(self.networks, folder)
-        self.trained_on = frozenset((folder / metadata.TRAINED_ON).read_text("ascii").split())
+        self.networks = nn.ModuleDict(
+            {name: Chains(vectors, **config.network) for name in VARIANTS}
+        )
+        store.fill(self.networks, checkpoint, device.choose().kind)
+        self.trained_on = checkpoint.trained_on
 
     @torch.inference_mode()
     def read(self, passages: Sequence[Passage], variant: str) -> tuple[list[float], Trace]:

@@ -1,7 +1,7 @@
 """`demn train chains`: the same network twice, with and without semantic supervision."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,18 +12,19 @@ from scipy.stats import mannwhitneyu
 from torch import Tensor, nn
 
 from demn import progress
-from demn.checkpoint import metadata
+from demn.checkpoint import store
+from demn.checkpoint.metadata import LectureConfig
 from demn.data import corpora
 from demn.evaluation import metrics
-from demn.lecture import store
 from demn.lecture.chains.network import CHAINS, Chains, Text, Trace, tokens_of
-from demn.lecture.loop import Run, Schedule, batches, fit, mixed_precision
+from demn.lecture.training import Run, mixed_precision
 from demn.model.lexicon import Lexicon
 from demn.text import language
 from demn.text.passage import Token
 from demn.text.story import Story
 from demn.training import rocstories
 from demn.training.datasets import split
+from demn.training.loop import Schedule, Step, similar_batches
 from demn.training.vectors import choose_lexicon
 
 _AUXILIARIES = {"be", "have", "do"}
@@ -109,19 +110,20 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
         torch.manual_seed(run.seed)
         network = Chains(words.vectors(), recipe.d)
 
-        def losses(epoch: int, rng: random.Random) -> Iterator[Tensor]:
+        def batches(epoch: int, rng: random.Random) -> list[list[Example]]:
             material = 2 * real + extra * (epoch < recipe.epochs - recipe.settling)
-            for batch in batches(material, recipe.batch, lambda e: len(e.plot), rng):
-                with mixed_precision():
-                    loss = loss_of(network, batch, supervision)
-                yield loss
+            return similar_batches(material, recipe.batch, lambda e: len(e.plot), rng)
+
+        def loss(batch: list[Example], _: Step) -> Tensor:
+            with mixed_precision():
+                return loss_of(network, batch, supervision)
 
         def validate() -> tuple[float, str]:
             signed_margins, _ = _measure(network, held_out)
             loss = metrics.log_loss(signed_margins / metrics.fit_temperature(signed_margins))
             return loss, f"held out {(signed_margins > 0).mean():.1%}, log-loss {loss:.3f}"
 
-        fit(network, recipe, run, name, losses, validate)
+        run.fit(name, network, recipe, batches, loss, validate)
         return network
 
     weights = {"supervised": recipe.supervision, "unsupervised": 0}
@@ -131,13 +133,13 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
         signed_margins, areas = _measure(network, held_out)
         scores[name] = {"accuracy": metrics.proportion(signed_margins > 0), "gates": areas}
         temperatures[name] = metrics.fit_temperature(signed_margins)
-    card = store.Card(
+    config = LectureConfig(
         model="chains",
         command=run.command,
         network={"d": recipe.d},
         fitted=temperatures,
         scores={"held_out": scores},
     )
-    plots = "".join(sorted({f"{story.plot_hash}\n" for story in (*own, *written)}))
-    store.save(nn.ModuleDict(networks), card, run.out, {metadata.TRAINED_ON: plots})
-    return card.scores
+    plots = (story.plot_hash for story in (*own, *written))
+    store.write(nn.ModuleDict(networks), config, run.out, plots)
+    return config.scores

@@ -1,7 +1,6 @@
 """The entity network, loaded."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -9,8 +8,10 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from demn import progress
-from demn.checkpoint import hub
-from demn.lecture import babi, store
+from demn.checkpoint import hub, store
+from demn.checkpoint.metadata import LectureCheckpoint
+from demn.inference import device
+from demn.lecture import babi
 from demn.lecture.babi import Episode, Words, world
 from demn.lecture.babi.inference import BabiModel, Vocabulary
 from demn.lecture.entnet.network import LONGEST, EntNet
@@ -68,10 +69,10 @@ def hits(network: EntNet, stories: Sequence[Told]) -> Tensor:
 
 
 class Model(BabiModel):
-    def __init__(self, folder: Path, _: hub.Progress | None = None) -> None:
-        super().__init__(folder, LONGEST)
+    def __init__(self, checkpoint: LectureCheckpoint, _: hub.Progress | None = None) -> None:
+        super().__init__(checkpoint, LONGEST)
         self.network = build(self.vocabulary, self.d)
-        store.fill(self.network, folder)
+        store.fill(self.network, checkpoint, device.choose().kind)
 
     def hits(self, episodes: Sequence[Episode]) -> Tensor:
         return hits(self.network, [tabulate(episode, self.vocabulary) for episode in episodes])

@@ -5,7 +5,6 @@ too, of the same stories, with answers from `world.replay`.
 """
 
 import random
-from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -14,14 +13,17 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from demn.lecture import babi, store
+from demn.checkpoint import store
+from demn.checkpoint.metadata import LectureConfig
+from demn.lecture import babi
 from demn.lecture.babi import world
 from demn.lecture.babi.inference import Vocabulary
 from demn.lecture.babi.renaming import hold_out, shuffles
 from demn.lecture.entnet import inference
 from demn.lecture.entnet.inference import MOVERS, UNSAID, Told
 from demn.lecture.entnet.network import LONGEST
-from demn.lecture.loop import Run, Schedule, batches, fit
+from demn.lecture.training import Run
+from demn.training.loop import Schedule, Step, similar_batches
 
 Example = tuple[Told, Tensor]  # and sentences × movers: where each is, or 0 if it is never named
 
@@ -73,15 +75,17 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
         named = places[rows] > 0
         return logits[named], places[rows][named] - 1
 
-    def losses(epoch: int, rng: random.Random) -> Iterator[Tensor]:
+    def batches(epoch: int, rng: random.Random) -> list[list[Example]]:
         length = 6 + recipe.growth * epoch
         tables = shuffles(len(material), vocabulary, inference.PEOPLE)
         varied = [_varied(e, length, t, movers) for e, t in zip(material, tables, strict=True)]
-        for batch in batches(varied, recipe.batch, lambda example: len(example[1]), rng):
-            memories, logits = inference.run(network, [told for told, _ in batch])
-            answers = torch.cat([told.answers for told, _ in batch]) - 1
-            asked = F.cross_entropy(logits, answers, reduction="sum") / max(1, len(answers))
-            yield asked + recipe.whereabouts * F.cross_entropy(*locate(memories, batch, 0.4))
+        return similar_batches(varied, recipe.batch, lambda example: len(example[1]), rng)
+
+    def loss(batch: list[Example], _step: Step) -> Tensor:
+        memories, logits = inference.run(network, [told for told, _ in batch])
+        answers = torch.cat([told.answers for told, _ in batch]) - 1
+        asked = F.cross_entropy(logits, answers, reduction="sum") / max(1, len(answers))
+        return asked + recipe.whereabouts * F.cross_entropy(*locate(memories, batch, 0.4))
 
     def errors() -> dict[str, float]:
         found = {
@@ -99,12 +103,12 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
         report = ", ".join(f"{name} {error:.1%}" for name, error in found.items())
         return sum(found.values()), f"held-out error: {report}"
 
-    fit(network, recipe, run, "entnet", losses, validate)
-    card = store.Card(
+    run.fit("entnet", network, recipe, batches, loss, validate)
+    config = LectureConfig(
         model="entnet",
         command=run.command,
         network={"d": recipe.d, "words": vocabulary.words},
         scores={"held_out": {"errors": errors()}},
     )
-    store.save(network, card, run.out, {})
-    return card.scores
+    store.write(network, config, run.out)
+    return config.scores

@@ -1,15 +1,15 @@
 """The memory network, loaded."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from demn.checkpoint import hub
-from demn.lecture import store
+from demn.checkpoint import hub, store
+from demn.checkpoint.metadata import LectureCheckpoint
+from demn.inference import device
 from demn.lecture.babi import Episode
 from demn.lecture.babi.inference import BabiModel, Vocabulary
 from demn.lecture.memnet.network import LONGEST, SLOTS, MemNet
@@ -48,10 +48,10 @@ def hits(network: MemNet, asked: Asked) -> Tensor:
 
 
 class Model(BabiModel):
-    def __init__(self, folder: Path, _: hub.Progress | None = None) -> None:
-        super().__init__(folder, LONGEST)
+    def __init__(self, checkpoint: LectureCheckpoint, _: hub.Progress | None = None) -> None:
+        super().__init__(checkpoint, LONGEST)
         self.network = MemNet(len(self.vocabulary.words), self.d)
-        store.fill(self.network, folder)
+        store.fill(self.network, checkpoint, device.choose().kind)
 
     def hits(self, episodes: Sequence[Episode]) -> Tensor:
         return hits(self.network, tabulate(episodes, self.vocabulary))

@@ -1,7 +1,6 @@
 """`demn train memnet`: one network for all twenty bAbI tasks, from 1,000 questions each."""
 
 import random
-from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -9,12 +8,15 @@ import torch.nn.functional as F
 from pydantic import Field
 from torch import Tensor
 
-from demn.lecture import babi, store
+from demn.checkpoint import store
+from demn.checkpoint.metadata import LectureConfig
+from demn.lecture import babi
 from demn.lecture.babi.inference import Vocabulary
 from demn.lecture.babi.renaming import hold_out, renamed, shuffles
-from demn.lecture.loop import Run, Schedule, fit
 from demn.lecture.memnet.inference import Asked, hits, tabulate
 from demn.lecture.memnet.network import LONGEST, SLOTS, MemNet
+from demn.lecture.training import Run
+from demn.training.loop import Schedule, Step
 
 TASKS = range(1, 21)
 _SHORT = 14  # sentences
@@ -52,7 +54,7 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
     torch.manual_seed(run.seed)
     network = MemNet(len(words), recipe.d)
 
-    def losses(epoch: int, _: random.Random) -> Iterator[Tensor]:
+    def batches(epoch: int, _: random.Random) -> list[list[Tensor]]:
         count, groups = len(task_of), [babi.PEOPLE, babi.PLACES]
         linear = epoch < recipe.linear
         tables = torch.where(
@@ -61,18 +63,20 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
             shuffles(count, vocabulary, *groups),
         )
         tables[torch.rand(count) >= recipe.rename * (not linear)] = torch.arange(tables.shape[1])
-        stories, questions, answers = (renamed(rows, tables) for rows in material)
-        ages = noisy_ages(lengths)
+        columns = [*(renamed(rows, tables) for rows in material), noisy_ages(lengths), lengths]
+        return [[c[some] for c in columns] for some in torch.randperm(count).split(recipe.batch)]
 
-        def loss(some: Tensor) -> Tensor:
-            used = slice(int(lengths[some].max()))
+    def loss(batch: list[Tensor], step: Step) -> Tensor:
+        stories, questions, answers, ages, counts = batch
+        linear, short = step.epoch < recipe.linear, counts <= _SHORT
+
+        def part(some: Tensor) -> Tensor:
+            used = slice(int(counts[some].max()))
             logits = network(stories[some, used], ages[some, used], questions[some], linear)[0]
             return F.cross_entropy(logits, answers[some] - 1, reduction="sum")
 
-        for batch in torch.randperm(count).split(recipe.batch):
-            short = lengths[batch] <= _SHORT  # most are, and need not pay for the long ones' slots
-            parts = [loss(some) for some in (batch[short], batch[~short]) if len(some)]
-            yield torch.stack(parts).sum() / len(batch)
+        # Most stories are short, and need not pay for the long ones' slots.
+        return torch.stack([part(s) for s in (short, ~short) if s.any()]).sum() / len(answers)
 
     def errors() -> dict[int, float]:
         return {n: 1 - hits(network, asked).double().mean().item() for n, asked in held_out.items()}
@@ -82,12 +86,12 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
         mean, each = sum(found.values()) / len(found), (f"{100 * e:.0f}" for e in found.values())
         return mean, f"held-out error {mean:.1%} ({' '.join(each)})"
 
-    fit(network, recipe, run, "memnet", losses, validate)
-    card = store.Card(
+    run.fit("memnet", network, recipe, batches, loss, validate)
+    config = LectureConfig(
         model="memnet",
         command=run.command,
         network={"d": recipe.d, "words": words},
         scores={"held_out": {"error": validate()[0]}},
     )
-    store.save(network, card, run.out, {})
-    return card.scores
+    store.write(network, config, run.out)
+    return config.scores

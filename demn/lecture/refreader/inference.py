@@ -1,7 +1,6 @@
 """The Referential Reader, loaded."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -10,10 +9,11 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from demn import progress
-from demn.checkpoint import hub
+from demn.checkpoint import hub, store
+from demn.checkpoint.metadata import LectureCheckpoint
 from demn.errors import DemnError
 from demn.evaluation import metrics
-from demn.lecture import store
+from demn.inference import device
 from demn.lecture.questions import Excerpt
 from demn.lecture.refreader import pronouns
 from demn.lecture.refreader.bert import Bert
@@ -59,10 +59,10 @@ def strengths(network: RefReader, problems: Sequence[Encoded]) -> Tensor:
 
 
 class Model:
-    def __init__(self, folder: Path, report: hub.Progress | None = None) -> None:
-        card = store.read(folder)
-        self.threshold, self.network = card.fitted["threshold"], RefReader(**card.network)
-        store.fill(self.network, folder)
+    def __init__(self, checkpoint: LectureCheckpoint, report: hub.Progress | None = None) -> None:
+        config = checkpoint.config
+        self.threshold, self.network = config.fitted["threshold"], RefReader(**config.network)
+        store.fill(self.network, checkpoint, device.choose().kind)
         self.bert = Bert.load(hub.BERT, report)
 
     def _strengths(self, problems: Sequence[Problem]) -> Tensor:

@@ -1,7 +1,7 @@
 """`demn train refreader`: GAP's development set trains, and its validation set selects."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -9,16 +9,16 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from demn.checkpoint import hub
+from demn.checkpoint import hub, store
+from demn.checkpoint.metadata import LectureConfig
 from demn.data import corpora
-from demn.lecture import store
-from demn.lecture.loop import Run, Schedule, batches, fit, mixed_precision
 from demn.lecture.refreader import pronouns
 from demn.lecture.refreader.bert import Bert
 from demn.lecture.refreader.inference import Encoded, encode, strengths
 from demn.lecture.refreader.network import RefReader, log_links
 from demn.lecture.refreader.pronouns import Problem
-from demn.training.loop import atomic_save
+from demn.lecture.training import Run, mixed_precision
+from demn.training.loop import Schedule, Step, atomic_save, similar_batches
 
 Example = tuple[Problem, Encoded]
 
@@ -70,7 +70,6 @@ def _examples(corpus: corpora.Corpus, run: Run) -> list[Example]:
     problems = pronouns.read_gap(corpus.fetch().read_bytes())
     cache = run.work / f"{corpus.path.stem}.pt"
     if not cache.exists():
-        run.work.mkdir(parents=True, exist_ok=True)
         atomic_save([tuple(row) for row in encode(Bert.load(hub.BERT), problems)], cache)
     return list(zip(problems, map(Encoded._make, torch.load(cache)), strict=True))
 
@@ -83,28 +82,29 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
     torch.manual_seed(run.seed)
     network = RefReader(**shape, dropout=recipe.dropout)
 
-    def losses(epoch: int, rng: random.Random) -> Iterator[Tensor]:
-        temperature = 0.5 ** (3 * epoch // recipe.epochs)
-        for batch in batches(material, recipe.batch, lambda e: len(e[1].features), rng):
-            x = pad_sequence([encoded.features for _, encoded in batch], batch_first=True)
-            with mixed_precision():
-                x = x if torch.is_autocast_enabled("cpu") else x.float()
-                trace = network(x, recipe.greed, temperature)
-            yield loss_of(log_links(trace), batch, recipe)
+    def batches(_epoch: int, rng: random.Random) -> list[list[Example]]:
+        return similar_batches(material, recipe.batch, lambda e: len(e[1].features), rng)
+
+    def loss(batch: list[Example], step: Step) -> Tensor:
+        x = pad_sequence([encoded.features for _, encoded in batch], batch_first=True)
+        with mixed_precision():
+            x = x if torch.is_autocast_enabled("cpu") else x.float()
+            trace = network(x, recipe.greed, 0.5 ** (3 * step.epoch // recipe.epochs))
+        return loss_of(log_links(trace), batch, recipe)
 
     def validate() -> tuple[float, str]:
         score, threshold = best_threshold(problems, strengths(network, held_out))
         return -score, f"validation F1 {score:.1%} at {threshold}"
 
-    fit(network, recipe, run, "refreader", losses, validate)
+    run.fit("refreader", network, recipe, batches, loss, validate)
     found = strengths(network, held_out)
     _, threshold = best_threshold(problems, found)
-    card = store.Card(
+    config = LectureConfig(
         model="refreader",
         command=run.command,
         network=shape,
         fitted={"threshold": threshold},
         scores={"held_out": pronouns.f1_by_gender(problems, (found >= threshold).tolist())},
     )
-    store.save(network, card, run.out, {})
-    return card.scores
+    store.write(network, config, run.out)
+    return config.scores

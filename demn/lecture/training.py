@@ -1,0 +1,54 @@
+"""What the four recipes share."""
+
+import hashlib
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from demn.inference import device
+from demn.training import loop
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Run:
+    out: Path
+    work: Path
+    seed: int
+    command: str
+
+    def fit(
+        self,
+        name: str,
+        network: nn.Module,
+        schedule: loop.Schedule,
+        batches: Callable[[int, random.Random], Sequence[T]],
+        loss: Callable[[T, loop.Step], Tensor],
+        validate: Callable[[], tuple[float, str]],
+    ) -> None:
+        """AdamW, at a rate that holds for half of the epochs and then falls towards zero."""
+        digest = hashlib.sha256(f"{self.seed}{schedule.model_dump_json()}".encode()).hexdigest()
+        loop.fit(
+            network,
+            torch.optim.AdamW(
+                network.parameters(), schedule.rate, weight_decay=schedule.weight_decay, fused=True
+            ),
+            schedule,
+            batches=batches,
+            loss=loss,
+            rate_factor=lambda step: min(1, 2 - 2 * step.epoch / schedule.epochs),
+            validate=lambda _: validate(),
+            seed=f"{self.seed}/{name}",
+            title=name,
+            state_file=self.work / f"{name}-{digest[:8]}.state",
+        )
+
+
+def mixed_precision() -> torch.autocast:
+    return torch.autocast("cpu", torch.bfloat16, enabled=device.has_bfloat16("cpu"))

@@ -1,0 +1,136 @@
+"""One stage of DEMN's training: its batches, its rates and its loss."""
+
+import random
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+
+import torch
+import torch.nn.functional as F
+from pydantic import Field
+from torch import Tensor
+
+from demn.model.layers import width
+from demn.model.network import Demn, Trace
+from demn.text.passage import Passage
+from demn.training import examples, loop
+from demn.training.examples import Example, Group
+
+
+class Schedule(loop.Schedule):
+    epochs: int = Field(12, gt=0)
+    batch: int = Field(64, gt=0)  # stories
+    rate: float = Field(0.002, gt=0)
+    adapter_rate: float = 0.0005
+    weight_decay: float = 3e-8
+    warm_up: int = Field(0, ge=0)  # epochs over which the rate rises from zero
+    anneal: bool = False  # rise briefly, then fall to zero
+    averaging: float = Field(0.98, ge=0, lt=1)
+    drop_segment: float = 0.15  # each of these three is a share of the examples
+    drop_words: float = 0.0
+    mistype: float = 0.0
+    focus: float = 0.0  # the pull of the distillation weights towards an example's focus
+    memory_focus: float = 0.0  # the same for the last turn's highlights
+    sharpness: float = 0.0  # the cost of the distillation weights' entropy
+
+
+def run_stage(
+    network: Demn,
+    groups: Callable[[], Sequence[Group]],
+    schedule: Schedule,
+    *,
+    name: str,
+    title: str = "",
+    validate: Callable[[int], tuple[float, str]],
+    state_file: Path,
+    seed: int,
+    bfloat16: bool,
+) -> None:
+    """`name` seeds the stage, and `title` labels its progress. `loop.fit` describes the rest."""
+    groups = cache(groups)
+    size = segment_sizes if network.config.encoder.kind == "bilstm" else _story_size
+
+    def batches(_epoch: int, rng: random.Random) -> list[list[Group]]:
+        return loop.similar_batches(
+            groups(), schedule.batch, lambda group: size(group[0].passage), rng, count=len
+        )
+
+    def loss(batch: list[Group], step: loop.Step) -> Tensor:
+        varied = [_vary(example, schedule, step.rng) for group in batch for example in group]
+        with torch.autocast(network.w_a.weight.device.type, torch.bfloat16, bfloat16):
+            trace = network([reading for each in varied for reading in each.passage.readings()])
+        return _loss(trace, varied, schedule)
+
+    def rate_factor(step: loop.Step) -> float:
+        done = step.position / schedule.epochs
+        factor = min(done / 0.06, 1.02 - done) if schedule.anneal else 1
+        return factor * (min(1, step.position / schedule.warm_up) if schedule.warm_up else 1)
+
+    loop.fit(
+        network,
+        _optimiser(network, schedule),
+        schedule,
+        batches=batches,
+        loss=loss,
+        rate_factor=rate_factor,
+        validate=validate,
+        seed=f"{seed}/{name}",
+        title=title or name,
+        state_file=state_file,
+    )
+
+
+def _optimiser(network: Demn, schedule: Schedule) -> torch.optim.Adam:
+    named = list(network.named_parameters())
+    groups = [
+        {"params": [p for name, p in named if ("backbone" in name) == adapters], "lr": rate}
+        for adapters, rate in ((False, schedule.rate), (True, schedule.adapter_rate))
+    ]
+    return torch.optim.Adam(groups, weight_decay=schedule.weight_decay, fused=True)
+
+
+def segment_sizes(passage: Passage) -> tuple[int, ...]:
+    """The order that pads a BiLSTM's batches least. An ending's words cost it the most."""
+    return width(max(map(len, passage.options))), len(passage.exposition_span), len(passage.climax)
+
+
+def _story_size(passage: Passage) -> tuple[int, ...]:
+    return (sum(map(len, passage.sentences)),)
+
+
+def _vary(example: Example, schedule: Schedule, rng: random.Random) -> Example:
+    draw = rng.random()
+    if draw < schedule.drop_segment:
+        example = examples.drop_segment(example, rng)
+    elif draw < schedule.drop_segment + schedule.drop_words:
+        example = examples.drop_words(example, rng)
+    return examples.mistype(example, rng) if rng.random() < schedule.mistype else example
+
+
+def _loss(trace: Trace, batch: Sequence[Example], schedule: Schedule) -> Tensor:
+    margins = trace.scores[::2] - trace.scores[1::2]
+    targets = margins.new_tensor([example.target for example in batch])
+    loss = F.binary_cross_entropy_with_logits(margins, targets)
+    if schedule.focus:
+        spans = [(example, example.passage.exposition_span) for example in batch for _ in range(2)]
+        loss = loss + schedule.focus * _divergence(trace.weights, spans)
+    if schedule.sharpness:
+        entropy = -(trace.weights * (trace.weights + 1e-8).log()).sum(1)
+        taught = entropy.new_tensor([bool(example.focus) for example in batch for _ in range(2)])
+        loss = loss + schedule.sharpness * (entropy * taught).mean()
+    if schedule.memory_focus:
+        spans = [(example, span) for example in batch for span in example.passage.spans[-2:]]
+        loss = loss + schedule.memory_focus * _divergence(trace.highlights[:, -1] ** 4, spans)
+    return loss
+
+
+def _divergence(sizes: Tensor, spans: Sequence[tuple[Example, range]]) -> Tensor:
+    """KL(focus ‖ sizes) over the given words, averaged over the batch. No focus, no loss."""
+    wanted = torch.zeros(sizes.shape)
+    for row, (example, span) in zip(wanted, spans, strict=True):
+        focus = example.focus[span.start : span.stop]
+        row[: len(focus)] = torch.tensor(focus)
+    shares = F.normalize(sizes.float(), p=1, dim=1) + 1e-8
+    return F.kl_div(
+        shares.log(), F.normalize(wanted, p=1, dim=1).to(sizes.device), reduction="batchmean"
+    )
