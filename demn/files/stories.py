@@ -1,7 +1,6 @@
 """A table's records as stories."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from demn.files.labels import Labels, parse_label
 from demn.files.sheet import RowError
 from demn.files.table import Record, Table
 from demn.text.story import Story, StoryError
+from demn.text.typed import story_from_text
 
 _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#N/A", "#NUM!", "#ERROR!"}
 _PRINTED_LIST = re.compile(r"""\[\s*["'].*["']\s*\]""", re.DOTALL)
@@ -107,7 +107,7 @@ def _ending_columns(record: Record, columns: Columns) -> tuple[str, str]:
 
 def _story(record: Record, columns: Columns, number: int) -> Story:
     first, second = (record.cells.get(name) for name in _ending_columns(record, columns))
-    story = Story(
+    story = story_from_text(
         _plot([record.cells.get(name) for name in columns.plot if name]),
         (_sentence(first), _sentence(second)),
         text(record.cells.get(columns.id)) or str(number),
@@ -117,24 +117,22 @@ def _story(record: Record, columns: Columns, number: int) -> Story:
     return story
 
 
-def _plot(cells: list[Cell]) -> tuple[str, ...]:
+def _plot(cells: list[Cell]) -> str | list[str]:
     if len(cells) == 1 and isinstance(cells[0], list):
         cells = cells[0]
     elif len(cells) == 1:
-        from demn.text.language import split_plot  # spaCy takes seconds to import
-
         whole = _sentence(cells[0])
         if _PRINTED_LIST.fullmatch(whole):
             raise RowError("The plot is a list printed as text: give each sentence its own column.")
-        return split_plot(whole)
+        return whole
     sentences = list(map(_sentence, cells))
     while sentences and not sentences[-1]:
         sentences.pop()
-    return tuple(sentences)
+    return sentences
 
 
 def _sentence(cell: Cell) -> str:
-    value = unicodedata.normalize("NFC", text(cell))  # macOS can store é as two characters
+    value = text(cell)
     if isinstance(cell, list | dict):
         raise RowError(f"A sentence must be text, not {quoted(value)}.")
     if value in _SPREADSHEET_ERRORS:

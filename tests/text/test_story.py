@@ -8,6 +8,7 @@ from demn.data import contrast, samples
 from demn.text import language
 from demn.text.language import split_plot
 from demn.text.story import Story, StoryError, plot_hash
+from demn.text.typed import story_from_text
 
 ENDINGS = ("She won.", "She lost.")
 
@@ -123,3 +124,17 @@ def test_contrast_pairs_flip_their_answer_and_are_split_by_topic():
         assert pair.a.endings == pair.b.endings
         assert {pair.a.answer, pair.b.answer} == {1, 2}
         assert len(pair.changed) == 1
+
+
+@pytest.mark.parametrize(
+    "plot",
+    [
+        "Zoë ran. She fell.",
+        "1. Zoë ran.\r\n\r\n2. She fell.\n",
+        "- Zoe\u0308 ran. She fell.",
+        [" Zoe\u0308 ran.", "She fell.\n"],
+    ],
+)
+def test_every_way_of_typing_a_story_gives_the_same_one(plot):
+    story = story_from_text(plot, ["Zoe\u0308 won. ", " She lost."], "7")
+    assert story == Story(("Zoë ran.", "She fell."), ("Zoë won.", "She lost."), "7")
