@@ -8,7 +8,10 @@ from functools import cache
 import torch
 from torch import Tensor
 
-AVAILABLE = torch.backends.mkldnn.is_available()
+# These operators are private to PyTorch. Without them, its default product is used.
+AVAILABLE = torch.backends.mkldnn.is_available() and all(
+    hasattr(torch.ops.mkldnn, name) for name in ("_reorder_linear_weight", "_linear_pointwise")
+)
 _USUAL_ROWS = 128
 
 

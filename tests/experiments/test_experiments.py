@@ -14,7 +14,7 @@ from demn.experiments.paper import CLAIMS, CURVES, GROUPS, SETTINGS, TRAINED
 from demn.experiments.results import SHIPPED, Results
 from demn.inference.predictor import Model
 from demn.text import language
-from demn.training import loop, stage
+from demn.training import stage
 from demn.training.recipes import RECIPES
 from tests.support import ROOT, write_stories
 from tests.teaching import write_glove, write_triples
