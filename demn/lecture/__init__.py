@@ -11,13 +11,14 @@ from demn.checkpoint.metadata import LECTURE, LectureCheckpoint
 
 if TYPE_CHECKING:
     from demn.checkpoint.hub import Progress
+    from demn.lecture.answers import Answer
 
 NAMES = LECTURE
 
 
 class Resident(Protocol):
-    def answer(self, question: Any) -> dict[str, Any]:
-        """Plain data for a view. `questions.py` says what each model is asked."""
+    def answer(self, question: Any) -> "Answer":
+        """`questions.py` says what each model is asked."""
 
     def evaluate(self, examples: Any) -> dict[str, Any]:
         """Its scores on what a file holds."""

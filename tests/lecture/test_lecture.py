@@ -4,7 +4,8 @@ import json
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import asdict, replace
 
 import pytest
 from hypothesis import given
@@ -29,7 +30,7 @@ both_babi_models = pytest.mark.parametrize("name", ["memnet", "entnet"])
 
 def reply(name, story, question):
     answer = engine.ask(name, Puzzle(story, question))
-    return (answer if name == "memnet" else answer["answers"][-1])["guesses"][0]["word"]
+    return (answer if name == "memnet" else answer.answers[-1]).guesses[0].word
 
 
 def recorded(name):
@@ -51,20 +52,20 @@ def test_the_examples_are_answered(name):
 
 def test_the_hops_read_the_milks_supporting_facts():
     answer = engine.ask("memnet", MILK)
-    assert (answer["truth"], answer["support"]) == ("bedroom", [3, 4])
-    assert {hop.index(max(hop)) for hop in answer["hops"]} >= {3, 4}
+    assert (answer.truth, answer.support) == ("bedroom", [3, 4])
+    assert {hop.index(max(hop)) for hop in answer.hops} >= {3, 4}
 
 
 def test_the_entity_network_follows_the_milk_as_slide_26_does():
-    entities = {entity["name"]: entity for entity in engine.ask("entnet", MILK)["entities"]}
+    entities = {entity.name: entity for entity in engine.ask("entnet", MILK).entities}
     for name, places in {
         "Jeff": "kitchen kitchen kitchen bedroom bedroom bathroom",
         "Mary": "? hallway hallway hallway hallway hallway",
         "milk": "? ? kitchen bedroom bedroom bedroom",
     }.items():
-        said = [step["guesses"][0]["word"] for step in entities[name]["where"]]
-        assert said == entities[name]["truths"] == places.split()
-    assert entities["Mary"]["gates"][1] > 0.5 > entities["Jeff"]["gates"][1]
+        said = [step.guesses[0].word for step in entities[name].where]
+        assert said == entities[name].truths == places.split()
+    assert entities["Mary"].gates[1] > 0.5 > entities["Jeff"].gates[1]
 
 
 @both_babi_models
@@ -107,48 +108,62 @@ def test_input_past_a_limit_is_refused(make, cause):
         make()
 
 
-pieces = st.sampled_from(
-    [*"Jeff Zoë went to the milk office now * 1. . ! \n 😀 İ - ' _".split(" ")]
+people, rooms = ["Jeff", "mary", "Zoë", "O’Neil"], ["office", "garden", "Hallway"]
+facts = st.builds(
+    "{}{} {} to the {}{}".format,
+    *map(st.sampled_from, (["", "* ", "1. ", "- "], people, ["went", "moved  back"], rooms)),
+    st.sampled_from(["\n", ". ", "!\n", ".\r\n\r\n"]),
 )
-typing = st.lists(pieces, max_size=12).map(" ".join)
+noise = st.sampled_from("Jeff Zoë went to the milk office now * 1. . ! \n 😀 İ - ' _".split(" "))
+typing = st.lists(noise, max_size=12).map(" ".join)
+
+
+def count_rows(name, puzzle):
+    """The number of sentences in the answer, which must be whole and finite."""
+    answer = engine.ask(name, puzzle)
+    rows = answer.hops if name == "memnet" else [answer.answers]
+    assert {len(row) for row in rows} == {len(answer.sentences)}
+    json.dumps(asdict(answer), allow_nan=False)
+    return len(answer.sentences)
+
+
+@both_babi_models
+@given(story=st.lists(facts, min_size=1, max_size=8), person=st.sampled_from(people))
+def test_any_story_in_a_models_words_is_answered(name, story, person):
+    assert count_rows(name, Puzzle("".join(story), f"where is {person}")) == len(story)
 
 
 @both_babi_models
 @given(story=typing, question=typing)
-def test_any_typing_gets_an_answer_or_a_message(name, story, question):
-    try:
-        answer = engine.ask(name, Puzzle(story, question))
-    except DemnError:
-        return
-    rows = answer["hops"] if name == "memnet" else [answer["answers"]]
-    assert {len(row) for row in rows} == {len(answer["sentences"])}
-    json.dumps(answer, allow_nan=False)
+def test_any_other_typing_gets_an_answer_or_a_message(name, story, question):
+    with suppress(DemnError):
+        count_rows(name, Puzzle(story, question))
 
 
 def test_stars_mark_facts_and_rules_stop_at_what_they_cannot_follow():
     story = "Jeff went to the park.\n* Then he moved to the office.\n3. * Mary went to the park."
     answer = engine.ask("memnet", Puzzle(story, "Where is Jeff?"))
-    assert (answer["starred"], answer["support"], answer["truth"]) == ([1, 2], [], None)
+    assert (answer.starred, answer.support, answer.truth) == ([1, 2], [], None)
 
 
 def test_supervised_gates_open_on_their_own_kinds_of_word():
     plot = ("The chef baked a cake.", "It wasn't terrible", "Zxqv loved the wonderful kitchen.")
     answer = engine.ask("chains", Story(plot, STORY.endings))
-    words = [word for sentence in answer["sentences"][:-2] for word in sentence]
+    words = [word for sentence in answer.sentences[:-2] for word in sentence]
     opened = {
-        chain: {word["text"] for word, gate in zip(words, gates, strict=True) if gate > 0.5}
-        for chain, gates in answer["supervised"]["gates"].items()
+        chain: {word.text for word, gate in zip(words, gates, strict=True) if gate > 0.5}
+        for chain, gates in answer.supervised.gates.items()
     }
     assert opened["event"] == {"baked", "loved"}
     assert opened["sentiment"] == {"wasn't", "terrible", "loved", "wonderful"}
     assert opened["topic"] >= {"chef", "cake", "kitchen"}
     assert not opened["topic"] & {"The", "a", "the"}
-    assert [word["text"] for word in words if not word["known"]] == ["Zxqv"]
+    assert [word.text for word in words if not word.known] == ["Zxqv"]
 
 
 def test_the_chains_ignore_the_endings_order_and_full_stops():
     def margin(plot, endings):
-        return engine.ask("chains", Story(plot, endings))["supervised"]["margin"]
+        return engine.ask("chains", Story(plot, endings)).supervised.margin
 
     bare = tuple(sentence.rstrip(".") for sentence in STORY.plot)
     assert margin(bare, STORY.endings[::-1]) == pytest.approx(-margin(STORY.plot, STORY.endings))
@@ -158,9 +173,9 @@ def test_the_chains_ignore_the_endings_order_and_full_stops():
 @pytest.mark.backbone
 def test_the_reader_links_his_to_obama():
     answer = engine.ask("refreader", Excerpt(EXAMPLES["refreader"][0].fields[0]))
-    words = [piece["word"] for piece in answer["pieces"]]
-    links = answer["links"][words.index("his")]
-    assert max(links) >= answer["threshold"]
+    words = [piece.word for piece in answer.pieces]
+    links = answer.links[words.index("his")]
+    assert max(links) >= answer.threshold
     assert words[links.index(max(links))] in {"Barack", "Obama"}
     with pytest.raises(DemnError, match="word pieces; the limit is 200"):
         engine.ask("refreader", Excerpt("Zxqv " * 100))
@@ -208,9 +223,9 @@ def test_evaluate_scores_a_file(demn, name, text, expected):
 def test_evaluate_agrees_with_the_view_of_the_reader(demn):
     def accepted(problem):
         answer = engine.ask("refreader", Excerpt(problem.text))
-        words = [piece["word"] for piece in answer["pieces"]]
-        links = answer["links"][words.index(problem.text[slice(*problem.pronoun)])]
-        linked = {w for w, link in zip(words, links, strict=True) if link >= answer["threshold"]}
+        words = [piece.word for piece in answer.pieces]
+        links = answer.links[words.index(problem.text[slice(*problem.pronoun)])]
+        linked = {w for w, link in zip(words, links, strict=True) if link >= answer.threshold}
         return [problem.text[slice(*name)] in linked for name in problem.names]
 
     problems = pronouns.read_gap(GAP.encode())
@@ -221,7 +236,7 @@ def test_evaluate_agrees_with_the_view_of_the_reader(demn):
 
 
 def test_evaluate_agrees_with_the_view_of_the_chains(demn, tmp_path):
-    choice = 1 if engine.ask("chains", STORY)["supervised"]["margin"] > 0 else 2
+    choice = 1 if engine.ask("chains", STORY).supervised.margin > 0 else 2
     stories = [replace(STORY, answer=answer) for answer in (choice, choice, 3 - choice)]
     file = write_stories(tmp_path / "stories.jsonl", stories)
     assert "Accuracy: 66.7%" in demn("evaluate", file, "--checkpoint", "chains")[1]

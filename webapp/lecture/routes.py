@@ -5,6 +5,8 @@ from dataclasses import asdict
 from functools import cache
 from typing import Any, Literal
 
+from pydantic.alias_generators import to_camel
+from pydantic_core import to_jsonable_python
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -60,7 +62,9 @@ def _answer(body: Asking) -> dict[str, Any]:
         return {"waiting": asdict(status)}
     if status.state == "failed":
         raise HTTPException(503, status.reason)
-    answer = engine.ask(body.model, question) | {"score": _score(body.model)}
+    fields = to_jsonable_python(engine.ask(body.model, question))
+    answer = {to_camel(name): value for name, value in fields.items()}
+    answer["score"] = _score(body.model)
     if isinstance(question, Story):
         wanted = body.checkpoint if body.checkpoint in engine.offered else None
         if name := engine.answering(wanted):

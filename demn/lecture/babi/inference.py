@@ -10,6 +10,7 @@ from demn.checkpoint.metadata import LectureCheckpoint
 from demn.errors import DemnError
 from demn.evaluation import metrics
 from demn.lecture import babi
+from demn.lecture.answers import Guess, PuzzleAnswer
 from demn.lecture.babi import Episode, Question, Words, world
 from demn.lecture.questions import Puzzle
 
@@ -94,24 +95,23 @@ class BabiModel:
         episode = Episode(list(map(babi.words_of, lines)), [question])
         return self.pose(episode, [*lines, puzzle.question])
 
-    def guesses(self, logits: Tensor, posed: Posed) -> list[dict[str, Any]]:
+    def guesses(self, logits: Tensor, posed: Posed) -> list[Guess]:
         """The likeliest answers."""
         chances, rows = (part.tolist() for part in logits.softmax(-1).topk(_GUESSES))
         return [
-            {"word": posed.shown(self.vocabulary.words[row]), "chance": chance}
+            Guess(posed.shown(self.vocabulary.words[row]), chance)
             for row, chance in zip(rows, chances, strict=True)
         ]
 
-    def describe(self, puzzle: Puzzle, posed: Posed) -> dict[str, Any]:
+    def describe(self, puzzle: Puzzle, posed: Posed) -> PuzzleAnswer:
         """What both views show of the input, with the truth where the rules can tell it."""
         sentences, [question] = posed.episode
         fact = world.settle(sentences, question.words)
-        starred = [n for n, line in enumerate(puzzle.lines) if line.starred]
-        return {
-            "sentences": [line.text for line in puzzle.lines],
-            "question": puzzle.question.strip(),
-            "standIns": {name.title(): stand_in.title() for stand_in, name in posed.names.items()},
-            "starred": starred,
-            "support": sorted(fact.support),
-            "truth": fact.place,
-        }
+        return PuzzleAnswer(
+            sentences=[line.text for line in puzzle.lines],
+            question=puzzle.question.strip(),
+            stand_ins={name.title(): stand_in.title() for stand_in, name in posed.names.items()},
+            starred=[n for n, line in enumerate(puzzle.lines) if line.starred],
+            support=sorted(fact.support),
+            truth=fact.place,
+        )

@@ -12,6 +12,7 @@ from demn.checkpoint.metadata import LectureCheckpoint
 from demn.evaluation.summary import summarise
 from demn.inference import device
 from demn.inference.results import Prediction
+from demn.lecture.answers import ChainsAnswer, ChainsVerdict, ChainsWord
 from demn.lecture.chains.network import CHAINS, Chains, Trace, tokens_of
 from demn.model.lexicon import UNKNOWN
 from demn.text import language
@@ -57,28 +58,22 @@ class Model:
         )
         return summarise(predictions, self.trained_on)
 
-    def answer(self, story: Story) -> dict[str, Any]:
+    def answer(self, story: Story) -> ChainsAnswer:
         passage = language.parse(story)
         plot = passage.sentences[:-2]
         variants = {}
         for variant in VARIANTS:
             [margin], trace = self.read([passage], variant)
             by_chain = trace.gate_logits[0].sigmoid().T.tolist()
-            variants[variant] = {
-                "margin": margin,
-                "gates": {c: _by_word(g, plot) for c, g in zip(CHAINS, by_chain, strict=True)},
-            }
+            gates = {c: _by_word(g, plot) for c, g in zip(CHAINS, by_chain, strict=True)}
+            variants[variant] = ChainsVerdict(margin, gates)
         numbered = zip(passage.sentences, passage.spans, strict=True)
-        return {
-            "sentences": [list(map(self._shown, words, span)) for words, span in numbered],
-            "options": story.endings,
-            "trainedOn": story.plot_hash in self.trained_on,
-            **variants,
-        }
+        shown = [list(map(self._shown, words, span)) for words, span in numbered]
+        return ChainsAnswer(shown, story.endings, story.plot_hash in self.trained_on, **variants)
 
-    def _shown(self, word: Word, number: int) -> dict[str, Any]:
+    def _shown(self, word: Word, number: int) -> ChainsWord:
         known = all(self.words.row(token.form) != UNKNOWN for token in word.tokens)
-        return {"n": number, "text": word.text, "gap": word.gap, "known": known}
+        return ChainsWord(number, word.text, word.gap, known)
 
 
 def _by_word(gates: Sequence[float], plot: Sequence[Sentence]) -> list[float]:

@@ -1,7 +1,7 @@
 """The entity network, loaded."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -12,6 +12,7 @@ from demn.checkpoint import hub, store
 from demn.checkpoint.metadata import LectureCheckpoint
 from demn.inference import device
 from demn.lecture import babi
+from demn.lecture.answers import Entity, EntNetAnswer, Mover, Reply
 from demn.lecture.babi import Episode, Words, world
 from demn.lecture.babi.inference import BabiModel, Vocabulary
 from demn.lecture.entnet.network import LONGEST, EntNet
@@ -78,7 +79,7 @@ class Model(BabiModel):
         return hits(self.network, [tabulate(episode, self.vocabulary) for episode in episodes])
 
     @torch.inference_mode()
-    def answer(self, puzzle: Puzzle) -> dict[str, Any]:
+    def answer(self, puzzle: Puzzle) -> EntNetAnswer:
         """After each sentence: every named entity's gate, where the memory would say that it is,
         and its answer to the question."""
         posed = self.pose_typed(puzzle)
@@ -93,21 +94,19 @@ class Model(BabiModel):
         logits, attention = self.network.answer(memories, questions)
         facts = list(world.replay(sentences))
 
-        def answers(asked: int) -> list[dict[str, Any]]:
+        def answers(asked: int) -> list[Reply]:
             return [
-                {"guesses": self.guesses(row, posed), "slot": posed.shown(ENTITIES[p.argmax()])}
+                Reply(self.guesses(row, posed), posed.shown(ENTITIES[p.argmax()]))
                 for row, p in zip(logits[:, asked], attention[:, asked], strict=True)
             ]
 
-        def entity(word: str) -> dict[str, Any]:
-            shown = {"name": posed.shown(word), "gates": gates[:, ENTITIES.index(word)].tolist()}
+        def entity(word: str) -> Entity:
+            name, opened = posed.shown(word), gates[:, ENTITIES.index(word)].tolist()
             if word not in movers:
-                return shown
+                return Entity(name, opened)
             truths = [(word in state and state[word].place) or UNSAID for state in facts]
-            return shown | {"where": answers(movers.index(word)), "truths": truths}
+            return Mover(name, opened, answers(movers.index(word)), truths)
 
         order = sorted(named, key=lambda word: (word in PLACES, word in babi.THINGS))
-        return self.describe(puzzle, posed) | {
-            "entities": list(map(entity, order)),
-            "answers": answers(-1),
-        }
+        told = vars(self.describe(puzzle, posed))
+        return EntNetAnswer(**told, entities=list(map(entity, order)), answers=answers(-1))

@@ -1,7 +1,7 @@
 """The memory network, loaded."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -10,6 +10,7 @@ from torch import Tensor
 from demn.checkpoint import hub, store
 from demn.checkpoint.metadata import LectureCheckpoint
 from demn.inference import device
+from demn.lecture.answers import MemNetAnswer
 from demn.lecture.babi import Episode
 from demn.lecture.babi.inference import BabiModel, Vocabulary
 from demn.lecture.memnet.network import LONGEST, SLOTS, MemNet
@@ -57,11 +58,12 @@ class Model(BabiModel):
         return hits(self.network, tabulate(episodes, self.vocabulary))
 
     @torch.inference_mode()
-    def answer(self, puzzle: Puzzle) -> dict[str, Any]:
+    def answer(self, puzzle: Puzzle) -> MemNetAnswer:
         posed = self.pose_typed(puzzle)
         asked = tabulate([posed.episode], self.vocabulary)
         [logits], [attention] = run(self.network, asked.stories, asked.questions)
-        return self.describe(puzzle, posed) | {
-            "hops": attention[:, : len(posed.episode.sentences)].flip(1).tolist(),
-            "guesses": self.guesses(logits, posed),
-        }
+        return MemNetAnswer(
+            **vars(self.describe(puzzle, posed)),
+            hops=attention[:, : len(posed.episode.sentences)].flip(1).tolist(),
+            guesses=self.guesses(logits, posed),
+        )

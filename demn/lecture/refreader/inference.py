@@ -14,6 +14,7 @@ from demn.checkpoint.metadata import LectureCheckpoint
 from demn.errors import DemnError
 from demn.evaluation import metrics
 from demn.inference import device
+from demn.lecture.answers import Piece, RefReaderAnswer
 from demn.lecture.questions import Excerpt
 from demn.lecture.refreader import pronouns
 from demn.lecture.refreader.bert import Bert
@@ -85,7 +86,7 @@ class Model:
         return metrics.proportion(metrics.towards(first - second, answers) > 0)
 
     @torch.inference_mode()
-    def answer(self, excerpt: Excerpt) -> dict[str, Any]:
+    def answer(self, excerpt: Excerpt) -> RefReaderAnswer:
         text = excerpt.text
         encoding = self.bert.cut(text, MOST_PIECES)
         if len(encoding) == 2:
@@ -95,23 +96,20 @@ class Model:
         spans = (encoding.word_to_chars(word) for word in encoding.word_ids if word is not None)
         words = [slice(*span) for span in spans if span]
         pieces = [
-            {
-                "text": text[start:end],
-                "word": text[word],
-                "continues": start > word.start,
-                "known": token != "[UNK]",
-                "pronoun": text[word].lower() in _PRONOUNS,
-            }
+            Piece(
+                text=text[start:end],
+                word=text[word],
+                continues=start > word.start,
+                known=token != "[UNK]",
+                pronoun=text[word].lower() in _PRONOUNS,
+            )
             for (start, end), token, word in zip(
                 encoding.offsets[1:-1], encoding.tokens[1:-1], words, strict=True
             )
         ]
-        return {
-            "pieces": pieces,
-            **{name: _rounded(values[0].T) for name, values in trace._asdict().items()},
-            "links": _rounded(links(trace)[0]),
-            "threshold": self.threshold,
-        }
+        cells = {name: _rounded(values[0].T) for name, values in trace._asdict().items()}
+        linked = _rounded(links(trace)[0])
+        return RefReaderAnswer(pieces, **cells, links=linked, threshold=self.threshold)
 
 
 def _rounded(table: Tensor) -> list[list[float]]:

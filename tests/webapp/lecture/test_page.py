@@ -36,7 +36,7 @@ def expect_fit(page):
 def test_the_memory_network_opens_solved_and_steps_through_its_hops(new_page, server):
     page = new_page(f"{server.url}/lecture")
     expect(page.locator(".answer")).to_have_text("bedroom")
-    for hop, weights in enumerate(engine.ask("memnet", MILK)["hops"]):
+    for hop, weights in enumerate(engine.ask("memnet", MILK).hops):
         assert values(page.locator(f'tbody [data-hop="{hop}"]')) == pytest.approx(weights, abs=1e-3)
     expect(page.locator("td.support")).to_have_text(["", "", "yes", "yes", "yes", ""])
 
@@ -76,7 +76,7 @@ def test_a_shared_link_restores_the_model_the_input_and_the_step(new_page, serve
     expect(other.locator("[data-now] .place")).to_have_text(["kitchen", "hallway", "kitchen"])
     other.get_by_role("button", name="Next ▸").tap()
     expect(other.locator("[data-now] .place")).to_have_text(["bedroom", "hallway", "bedroom"])
-    jeff = engine.ask("entnet", MILK)["entities"][0]["gates"]
+    jeff = engine.ask("entnet", MILK).entities[0].gates
     gates = values(other.locator('[data-gate="Émile"]:visible'))
     assert [gate > 0.5 for gate in gates] == [gate > 0.5 for gate in jeff[:4]]
 
@@ -106,11 +106,11 @@ def test_the_chains_judge_the_story_on_explore_beside_demn(new_page, server):
     expect(page.locator(".gated .prose")).to_have_text([" ".join(AWKWARD.plot)] * 8)
 
     answer = engine.ask("chains", AWKWARD)
-    margins = [answer[variant]["margin"] for variant in ("unsupervised", "supervised")]
+    margins = [getattr(answer, variant).margin for variant in ("unsupervised", "supervised")]
     margins.append(engine.explain(AWKWARD, "bilstm").margin)
     assert values(page.locator(".judge"), "margin") == pytest.approx(margins, abs=1e-3)
     for variant in "unsupervised", "supervised":
-        for chain, gates in answer[variant]["gates"].items():
+        for chain, gates in getattr(answer, variant).gates.items():
             shown = page.locator(f'[data-chain="{chain}"][data-variant="{variant}"] .word')
             assert values(shown) == pytest.approx(gates, abs=1e-3)
 
@@ -132,11 +132,11 @@ def test_the_reader_shows_its_cells_and_its_matrix(new_page, server):
     expect(page.locator(".steps .says")).to_contain_text(re.compile("“She” to “(Nora|Hill)"))
     expect(page.locator(".notes")).to_contain_text("[UNK]: “😀”")
     for name in "overwrite", "update", "salience":
-        for cell, gates in enumerate(answer[name]):
+        for cell, gates in enumerate(getattr(answer, name)):
             assert values(page.locator(f'[data-{name}="{cell}"]')) == pytest.approx(gates, abs=0.02)
     pairs = page.locator("[data-pair]")
     places = pairs.evaluate_all("all => all.map((e) => e.dataset.pair.split(' ').map(Number))")
-    assert values(pairs) == pytest.approx([answer["links"][i][j] for i, j in places], abs=0.02)
+    assert values(pairs) == pytest.approx([answer.links[i][j] for i, j in places], abs=0.02)
     assert serious_violations(page) == []
     press(page, "Present")
     for key in "PageDown", "End":
