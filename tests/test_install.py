@@ -5,10 +5,15 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import grimp
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from demn.data import samples
 from tests.pages import expect_solved
@@ -66,3 +71,16 @@ def test_the_procfile_starts_the_app_on_the_given_port(tmp_path):
     with serving(tmp_path, command=command, PATH=str(Path(sys.executable).parent)) as running:
         assert (kind, running.call("/api/ready")[0]) == ("web", 200)
         assert "Traceback" not in running.log.read_text()
+
+
+def test_every_library_that_we_import_is_declared_and_pinned():
+    graph = grimp.build_graph("demn", "webapp", include_external_packages=True, cache_dir=None)
+    imported = {module.partition(".")[0] for module in graph.modules}
+    imported -= {"demn", "webapp", *sys.stdlib_module_names}
+    providers = packages_distributions()
+    needed = {canonicalize_name(providers[module][0]) for module in imported}
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    pinned = (ROOT / "requirements.txt").read_text().splitlines()[1:]
+    assert "torch" in needed
+    for lines in declared, pinned:
+        assert not needed - {canonicalize_name(Requirement(line).name) for line in lines}
