@@ -10,7 +10,8 @@ test: .venv/.dev
 	$(BIN)/python -m tests.get_browser
 	$(BIN)/pytest
 
-lint: .venv/.dev
+lint: .venv/.dev node_modules/.package-lock.json
+	npm run lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -31,3 +32,6 @@ $(BIN)/python:
 .venv/.dev: requirements-dev.txt .venv/.app
 	$(BIN)/pip install -r requirements-dev.txt
 	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund

@@ -17,7 +17,7 @@ from demn.data import corpora
 
 CLICKS = 30
 STARTS = 5
-_BAR = '.st-key-breakdown [role="graphics-symbol"][aria-label*="verdict"]'
+_BAR = ".breakdown .amount"
 
 # Clicks, and gives the milliseconds until the frame in which all that `read` names has changed.
 _TIME_CLICK = """async (button, selectors) => {
@@ -86,7 +86,7 @@ def click() -> Iterator[str]:
         for story in corpora.stories(corpora.TEST)[:CLICKS]:
             for number, text in enumerate((*story.plot, *story.endings)):
                 page.locator(".editor textarea").nth(number).fill(text)
-            took = _click(page, ".verdict .summary", ".kept", ".st-key-breakdown svg.marks")
+            took = _click(page, ".verdict .summary", ".kept", ".breakdown")
             model = page.locator(".device").inner_text().split()[-2]
             ours.append(took - float(model.replace(",", "")))
             theirs.append(_click(button_page, '[data-testid="stMarkdown"]'))

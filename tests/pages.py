@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from demn.engine import engine
 from demn.text.story import Story
-from webapp import links
+from webapp.shared import links
 
 AWKWARD = Story(
     (
@@ -40,7 +40,7 @@ def shown_story(page):
 
 def settle(page):
     expect(page.locator(".kept").first).to_be_visible()
-    expect(page.locator("html.demn-waiting")).to_have_count(0)
+    expect(page.locator(".explore[data-waiting]")).to_have_count(0)
 
 
 def expect_solved(page, story, checkpoint="bilstm"):
@@ -61,11 +61,13 @@ def expect_solved(page, story, checkpoint="bilstm"):
         for turn, sizes in enumerate(ending.memory):
             cells = page.locator(".remembered").nth(n).locator(f'[data-turn="{turn}"]')
             assert values(cells) == pytest.approx(sizes, **close)
-    for name, value in vars(explanation.breakdown).items():
-        label = f"{name} {'← ' * (value >= 0.05)}{abs(value):.1f}"
-        expect(
-            page.locator(f'.st-key-breakdown [aria-label*="{label}"][role="graphics-symbol"]')
-        ).to_have_count(1)
+    parts = [*vars(explanation.breakdown).values(), explanation.margin]
+    amounts = page.locator(".breakdown .amount")
+    expect(page.locator(".breakdown .name")).to_contain_text([*vars(explanation.breakdown)])
+    assert values(amounts) == pytest.approx(parts, **close)
+    for text, value in zip(amounts.all_inner_texts(), parts, strict=True):
+        size, _, ending = text.partition(" for ending ")
+        assert float(size) * (-1 if ending == "2" else 1) == pytest.approx(value, abs=0.051)
     return explanation
 
 

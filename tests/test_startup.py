@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -22,9 +21,10 @@ from demn.evaluation import formatting
 from demn.inference import device
 from demn.model.config import DebertaConfig
 from demn.text.story import Story
+from tests import rigged
 from tests.pages import expect_solved, field, press, settle, values
 from tests.support import PATIENCE, local_host, serving
-from webapp import links
+from webapp.shared import links
 
 
 def test_many_threads_load_a_checkpoint_once(monkeypatch):
@@ -107,21 +107,8 @@ def test_a_link_of_format_1_opens():
     assert links.decode(code) == Story(("Ana ran.", "It’s 5% & more."), ("Yes.", "No."))
 
 
-STALLED = """
-import pathlib, time
-from demn import cli, engine
-load = engine.Engine._load
-def stalled(self, name, **options):
-    while not pathlib.Path("go").exists():
-        time.sleep(0.1)
-    return load(self, name, **options)
-engine.Engine._load = stalled
-cli.main()
-"""
-
-
 def test_while_loading_and_with_no_backbone_the_page_says_so(tmp_path, new_page):
-    command = [sys.executable, "-c", STALLED, "serve"]
+    command = rigged.command(rigged.loading_until_a_file_named_go_exists)
     variables = {"DEMN_MODELS": "", "HF_HUB_CACHE": str(tmp_path / "hub")}
     with serving(tmp_path, command=command, until=bool, **variables) as running:
         page = new_page(running.url)
@@ -148,10 +135,9 @@ def test_while_loading_and_with_no_backbone_the_page_says_so(tmp_path, new_page)
 def test_a_damaged_checkpoint_is_named_on_the_page(tmp_path, new_page):
     shutil.copytree(samples.settings.CHECKPOINTS / "bilstm", tmp_path / "bilstm")
     (tmp_path / "bilstm/weights.safetensors").write_bytes(b"")
-    script = "import demn.settings as s, demn.cli as c; s.CHECKPOINTS = s.Path(); c.main()"
     with serving(
         tmp_path,
-        command=[sys.executable, "-c", script, "serve"],
+        command=rigged.command(rigged.checkpoints_in_the_working_folder),
         until=lambda body: body["models"]["bilstm"]["state"] == "failed",
     ) as running:
         page = new_page(running.url)
@@ -181,15 +167,11 @@ def test_bilstm_answers_while_the_backbone_downloads_and_then_both_do(tmp_path, 
                 shutil.copyfileobj(file, request.wfile)
 
     # The corpora are pointed at the local host too, so that nothing else is asked for.
-    script = (
-        "import os, dataclasses as d, demn.data.corpora as c, demn.cli as cli;"
-        "c.TEST = c.VALIDATION = d.replace(c.TEST, source=os.environ['HF_ENDPOINT']); cli.main()"
-    )
     with (
         local_host(handle) as url,
         serving(
             tmp_path,
-            command=[sys.executable, "-c", script, "serve"],
+            command=rigged.command(rigged.corpora_at_the_hubs_address),
             DEMN_MODELS="",
             DEMN_OFFLINE="",
             HF_ENDPOINT=url,
@@ -200,7 +182,7 @@ def test_bilstm_answers_while_the_backbone_downloads_and_then_both_do(tmp_path, 
         page, story = new_page(running.url), samples.opening()
         small = expect_solved(page, story, "bilstm")
         expect(page.locator(".note").first).to_have_text("BiLSTM answers until DeBERTa is ready.")
-        expect(page.get_by_test_id("stProgress")).to_contain_text("of 738 MB")
+        expect(page.locator(".download")).to_contain_text("of 738 MB")
         field(page, "Ending 2").fill("half typ")
         released.set()
         expect(page.locator(".device")).to_contain_text("DeBERTa")

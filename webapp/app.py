@@ -2,20 +2,33 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
 from pathlib import Path
 
 import streamlit as st
-from streamlit import net_util
 
 from demn.engine import engine
-from webapp import api, component_routes, warmup
-from webapp.lecture import routes as lecture_routes
-from webapp.review import access
-from webapp.review.routes import routes as review_routes
+from demn.files import MAX_UPLOAD_BYTES
+from webapp import compat
+from webapp.api import routes as api
+from webapp.explore import routes as explore
+from webapp.explore import warmup
+from webapp.lecture import routes as lecture
+from webapp.review import routes as review
+from webapp.routing import scripts
+from webapp.routing.prefix import Prefixed
+from webapp.shared import access
+from webapp.shared import routes as shared
 
-# Streamlit would ask outside hosts for these whenever a socket comes from another origin.
-net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
+compat.forbid_address_lookups()
+compat.keep_uploads_in_memory(2 * MAX_UPLOAD_BYTES)
+ROUTES = [
+    *api.ROUTES,
+    *scripts.ROUTES,
+    *shared.ROUTES,
+    *explore.ROUTES,
+    *lecture.ROUTES,
+    *review.routes(),
+]
 
 
 @asynccontextmanager
@@ -28,5 +41,5 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 app = st.App(
     Path(__file__).resolve().with_name("main.py"),
     lifespan=lifespan,
-    routes=[*api.ROUTES, *component_routes.ROUTES, *lecture_routes.ROUTES, *review_routes()],
+    routes=list(map(Prefixed, ROUTES)),
 )

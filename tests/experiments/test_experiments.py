@@ -18,7 +18,7 @@ from demn.training import stage
 from demn.training.recipes import RECIPES
 from tests.support import ROOT, write_stories
 from tests.teaching import write_glove, write_triples
-from webapp.views.results import tables
+from webapp.about import tables
 
 TRAINING, TEST = samples.examples()[:20], samples.examples()[20:32]
 TINY = ("--set", "epochs=2", "--set", "batch=9", "--set", "d=4")

@@ -10,7 +10,7 @@ from demn.experiments import statistics
 from demn.experiments.findings import tabulate
 from demn.experiments.paper import CURVES, TRAINED
 from demn.experiments.results import Conditions, Results, Run
-from webapp.views.results import wording
+from webapp.about import wording
 
 STORIES = 600
 

@@ -17,7 +17,7 @@ from demn.inference.results import choice_of
 from demn.model import packed
 from demn.text import language
 from tests.support import STORY
-from webapp import status
+from webapp.shared import status
 
 CARD = device.Device("cuda", "a card", "")
 

@@ -22,7 +22,8 @@ from demn.review import agreement, constants, exports, owner, records, selection
 from demn.storage.database import Database
 from tests.reviewing import FIRST_FORMAT, story_rows
 from tests.support import ROOT
-from webapp.review import access, routes
+from webapp.review import routes
+from webapp.shared import access
 
 
 def test_alpha_matches_the_published_example():
@@ -94,7 +95,7 @@ def home(tmp_path, monkeypatch):
 
 
 def review_page():
-    return AppTest.from_file(ROOT / "webapp" / "screens" / "review.py", default_timeout=60).run()
+    return AppTest.from_file(ROOT / "webapp/review/page.py", default_timeout=60).run()
 
 
 def test_the_database_is_private_and_made_in_the_users_folder_at_first_use(home):

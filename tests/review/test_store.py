@@ -30,7 +30,7 @@ from demn.storage.database import VERSION_TABLE, Database, StorageError
 from demn.text.story import Story
 from tests.reviewing import PASSWORD, join, judge, make_set, member, postgres_cluster, story_rows
 from tests.support import PATIENCE, STORY, free_port, serving
-from webapp.views import story_data
+from webapp.shared import story_data
 
 A, B, C = (row.story for row in story_rows(3))
 

@@ -8,9 +8,6 @@ from typing import Any, Literal
 from pydantic.alias_generators import to_camel
 from pydantic_core import to_jsonable_python
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
 
 from demn.checkpoint import metadata
 from demn.checkpoint.metadata import LectureCheckpoint
@@ -18,8 +15,15 @@ from demn.engine import engine
 from demn.errors import DemnError
 from demn.lecture.questions import Excerpt, Puzzle
 from demn.text.story import Story, length_problem
-from webapp.endpoints import Body, post
-from webapp.lecture import component
+from webapp.routing.endpoints import Body, post
+from webapp.shared import links
+
+_FIELDS: dict[str, Any] = {
+    "memnet": tuple[str, str],
+    "entnet": tuple[str, str],
+    "chains": tuple[str, str, str],
+    "refreader": tuple[str],
+}
 
 
 class Asking(Body):
@@ -75,14 +79,23 @@ def _answer(body: Asking) -> dict[str, Any]:
     return answer
 
 
-async def _script(request: Request) -> Response:
-    script = component.scripts().get(request.path_params["file"])
-    # Its address carries a hash of all the scripts, so a browser may keep it.
-    kept = {"Cache-Control": "public, max-age=31536000"}
-    return Response(script, 200, kept, "text/javascript") if script else Response(status_code=404)
+class Fields(Body):
+    fields: tuple[str, ...]
+
+
+class Linked(Body):
+    model: str
+    code: str = ""
+
+
+def _unpack(body: Linked) -> dict[str, Any]:
+    if body.model not in _FIELDS:
+        raise DemnError(links.DAMAGED)
+    return {"fields": links.unpack(body.code, _FIELDS[body.model])}
 
 
 ROUTES = [
-    Route("/ui/lecture/answer", post(Asking, _answer), methods=["POST"]),
-    Route("/ui/lecture/scripts/{version}/{file}", _script),
+    post("/ui/lecture/answer", Asking, _answer),
+    post("/ui/lecture/pack", Fields, lambda body: {"code": links.pack(body.fields)}, limited=False),
+    post("/ui/lecture/unpack", Linked, _unpack, limited=False),
 ]

@@ -11,19 +11,18 @@ from demn.review import agreement, constants, owner, records
 from demn.review.owner import ReviewSet
 from demn.review.records import Records
 from webapp.review import (
-    access,
     checks,
     component,
     controls,
+    create_form,
     disputes,
     downloads,
-    making,
     markup,
     roster,
     service,
 )
 from webapp.review.markup import count
-from webapp.views import plain
+from webapp.shared import access, plain
 
 
 def show() -> None:
@@ -39,7 +38,7 @@ def show() -> None:
             chosen = _choose(titles)
         if chosen:
             _report(ReviewSet(running.database, chosen))
-        elif made := making.form(running, f"review-new-{st.session_state.get('review-made')}"):
+        elif made := create_form.form(running, f"review-new-{st.session_state.get('review-made')}"):
             st.session_state.update({"review-made": made, "review-open": made})
             st.rerun()
     except DemnError as error:

@@ -6,8 +6,9 @@ from demn.review import agreement
 from demn.review.agreement import Share, Standing
 from demn.review.owner import ReviewSet
 from demn.review.records import Member, Records
-from webapp.review import access, controls, markup
+from webapp.review import controls, markup
 from webapp.review.markup import count
+from webapp.shared import access
 
 _HEAD = (
     "Name", "Judged", "In hand", "Skipped", "Excluded", "Agrees with labels",

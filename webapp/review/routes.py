@@ -18,8 +18,8 @@ from demn import settings
 from demn.errors import DemnError
 from demn.files import MEDIA_TYPES
 from demn.review.constants import Answer
-from webapp.endpoints import B, Body, post
-from webapp.review import access, component
+from webapp.routing.endpoints import B, Body, post
+from webapp.shared import access
 
 if TYPE_CHECKING:
     from demn.review.annotator import Annotator
@@ -124,15 +124,8 @@ def _export(request: Request) -> Response:
     return Response(data, media_type=MEDIA_TYPES[format], headers=headers)
 
 
-def _script(request: Request) -> Response:
-    if not (text := component.modules().get(request.path_params["name"])):
-        return PlainTextResponse("There is no such script.", 404)
-    headers = {"Cache-Control": "public, max-age=31536000"}  # its address carries its hash
-    return Response(text, media_type="text/javascript", headers=headers)
-
-
 def _call(action: str, body: type[B], answer: Callable[[B], Any]) -> Route:
-    return Route(f"/ui/review/{action}", post(body, answer, limited=False), methods=["POST"])
+    return post(f"/ui/review/{action}", body, answer, limited=False)
 
 
 def routes() -> list[Route]:
@@ -141,7 +134,7 @@ def routes() -> list[Route]:
     return [
         _call("invitation", Linked, _invitation),
         _call("join", Named, _join),
-        _call("desk", Linked, lambda b: asdict(_me(b).state())),
+        _call("queue", Linked, lambda b: asdict(_me(b).state())),
         _call("answer", Answered, lambda b: asdict(_me(b).answer(b.story, b.answer))),
         _call("skip", OnStory, lambda b: asdict(_me(b).skip(b.story))),
         _call("undo", OnStory, lambda b: asdict(_me(b).undo(b.story))),
@@ -151,5 +144,4 @@ def routes() -> list[Route]:
         Route("/ui/review/sign-in", _sign_in, methods=["POST"]),
         Route("/ui/review/sign-out", _sign_out, methods=["POST"]),
         Route("/ui/review/export/{set:int}/{table}.{format}", _export),
-        Route("/ui/review/scripts/{version}/{name}", _script),
     ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from demn.review.verdicts import Recorder
 from demn.storage.database import Database
-from webapp.views import story_data
+from webapp.shared import story_data
 
 _opening = threading.Lock()
 

@@ -12,7 +12,7 @@ from demn.experiments.paper import BASELINES, CURVES, SETTINGS
 from demn.experiments.results import SHIPPED, Results
 from tests.pages import field, serious_violations
 from tests.support import serving
-from webapp.views.results.wording import points
+from webapp.about.wording import points
 
 
 def test_the_results_tab_shows_the_shipped_runs_and_has_its_own_link(server, new_page):

@@ -1,6 +1,6 @@
 """The public API, its limits, and the page when the model is busy."""
 
-import sys
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
@@ -11,10 +11,11 @@ from playwright.sync_api import expect
 from demn import settings
 from demn.data import samples
 from demn.errors import DemnError
-from tests.pages import expect_solved, shown_story, write
+from tests import rigged
+from tests.pages import expect_solved, press, shown_story, write
 from tests.support import PATIENCE, STORY, serving
-from webapp import allowance
-from webapp.allowance import Allowance
+from webapp.routing import limits
+from webapp.routing.limits import RateLimiter
 
 BODY = {"plot": STORY.plot, "endings": STORY.endings}
 
@@ -57,13 +58,13 @@ def test_a_hall_behind_one_address_trips_no_limit(server):
         assert set(pool.map(ask, samples.examples() * 4)) == {200}
 
 
-def test_an_allowance_is_given_back_evenly_and_remembers_few_addresses(monkeypatch):
+def test_a_rate_limit_is_given_back_evenly_and_remembers_few_addresses(monkeypatch):
     now = [0.0]
-    limit = Allowance(3, lambda: now[0])
+    limit = RateLimiter(3, lambda: now[0])
     assert [limit.wait("a") for _ in range(5)] + [limit.wait("b")] == [0, 0, 0, 20, 20, 0]
     now[0] = 20
     assert [limit.wait("a") for _ in range(2)] == [0, 20]
-    monkeypatch.setattr(allowance, "MOST_ADDRESSES", 2)
+    monkeypatch.setattr(limits, "MOST_ADDRESSES", 2)
     assert [limit.wait(address) for address in "cda"] == [0, 0, 0]
 
 
@@ -77,16 +78,8 @@ def test_a_bad_setting_is_named(monkeypatch, name, value, read):
         read()
 
 
-FULL_ON_DEMAND = """
-import pathlib
-from demn import cli, queue
-queue.Queue._is_full_for = lambda *_: pathlib.Path("full").exists()
-cli.main()
-"""
-
-
 def test_busy_and_over_the_limit_say_when_to_retry_and_the_page_does_so(tmp_path, new_page):
-    command = [sys.executable, "-c", FULL_ON_DEMAND, "serve"]
+    command = rigged.command(rigged.busy_while_a_file_named_full_exists)
     with serving(tmp_path, command=command, DEMN_RATE_LIMIT="1") as running:
 
         def ask(address):  # as a proxy on this machine passes it on
@@ -94,7 +87,13 @@ def test_busy_and_over_the_limit_say_when_to_retry_and_the_page_does_so(tmp_path
             reply = requests.post(url, json=BODY, headers=headers, timeout=PATIENCE)
             return reply.status_code, "Retry-After" in reply.headers, "error" in reply.json()
 
-        page = new_page(running.url)
+        page, addresses = new_page(None), itertools.count()
+
+        def pass_on(route, address=None):
+            route.continue_(headers={"X-Forwarded-For": address or f"page{next(addresses)}"})
+
+        page.route("**/ui/explore/*", lambda route: pass_on(route))
+        page.goto(running.url)
         expect_solved(page, samples.opening())
         (tmp_path / "full").touch()
         assert [ask("one"), ask("one")] == [(503, True, True), (429, True, True)]
@@ -105,3 +104,7 @@ def test_busy_and_over_the_limit_say_when_to_retry_and_the_page_does_so(tmp_path
         (tmp_path / "full").unlink()
         expect_solved(page, STORY)
         assert ask("another") == (200, False, False)
+
+        page.route("**/ui/explore/*", lambda route: pass_on(route, "another"))
+        press(page, "Predict")
+        expect(page.locator(".problem")).to_contain_text("This address is over its 1 request")

@@ -1,6 +1,5 @@
 """The Evaluate page and the upload preview. The stories here are model-written."""
 
-import asyncio
 import csv
 import io
 import json
@@ -8,13 +7,10 @@ import re
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
-from starlette.datastructures import Headers
-from starlette.formparsers import MultiPartParser
 from streamlit.testing.v1 import AppTest
 
 from demn.checkpoint.metadata import Checkpoint
@@ -23,12 +19,13 @@ from demn.engine import engine
 from demn.evaluation.summary import summarise
 from demn.files import MAX_UPLOAD_BYTES, StoryRow, read_stories, story_cells, write_table
 from demn.inference.visitors import Visitor
+from tests import rigged
 from tests.files.test_reading import as_csv, saved, workbook
 from tests.pages import AWKWARD, download, press, shown_story, values
-from tests.support import PATIENCE, STORY
-from webapp.evaluating import job as jobs
-from webapp.evaluating.results import recorded
-from webapp.upload import Chosen
+from tests.support import PATIENCE, STORY, serving
+from webapp.evaluate import job as jobs
+from webapp.evaluate.results import recorded
+from webapp.shared.upload import Chosen
 
 STORIES = [*samples.examples()[:11], replace(AWKWARD, id="007", answer=2)]
 MARKUP = "$a$ *b* :smile: <i>c<i> ![p](p.png)"
@@ -136,6 +133,7 @@ def test_from_a_file_to_figures_downloads_explore_and_back(page, bilstm):
     click_table(page, 50, 52)
     expect(page.locator(".verdict .odds .text")).to_have_text(list(AWKWARD.endings))
     assert shown_story(page) == AWKWARD
+    expect(page.locator(".badge")).to_contain_text("real ending")  # which only the file knows
     shown = values(page.locator(".verdict .summary"), "margin")
     assert shown == pytest.approx([predictions[-1].margin], abs=1e-3)
 
@@ -225,7 +223,7 @@ def test_a_rerun_reads_nothing_again(monkeypatch):
     def script():
         import streamlit as st
 
-        from webapp.upload import choose_stories
+        from webapp.shared.upload import choose_stories
 
         st.session_state.chosen = choose_stories("file", 100)
 
@@ -238,18 +236,14 @@ def test_a_rerun_reads_nothing_again(monkeypatch):
     assert not app.exception
 
 
-def test_the_largest_upload_is_received_in_memory():
-    async def receive():
-        async def body():
-            yield b'--x\r\nContent-Disposition: form-data; name="a"; filename="a"\r\n\r\n'
-            yield b"a" * MAX_UPLOAD_BYTES + b"\r\n--x--\r\n"
-
-        headers = Headers({"Content-Type": "multipart/form-data; boundary=x"})
-        return (await MultiPartParser(headers, body()).parse())["a"]
-
-    with ThreadPoolExecutor() as pool:  # Playwright has this thread's event loop
-        received = pool.submit(asyncio.run, receive()).result()
-    assert (received.size, received.file.name) == (MAX_UPLOAD_BYTES, None)
+def test_the_largest_upload_is_received_in_memory(tmp_path, new_page):
+    with serving(tmp_path, command=rigged.command(rigged.logging_what_spills_to_disk)) as running:
+        page = new_page(f"{running.url}/evaluate")
+        page.get_by_text("Your file").click()
+        with page.expect_response(lambda reply: reply.request.method == "PUT") as upload:
+            send(page, b"a" * (MAX_UPLOAD_BYTES >> 20) * 10**6)  # the uploader counts decimal MB
+        assert upload.value.ok
+        assert "spilled" not in running.log.read_text()
 
 
 def job_of(stories, is_present):
@@ -296,6 +290,6 @@ def test_a_failure_is_one_line_and_keeps_what_was_scored(monkeypatch):
 
 
 def test_the_page_does_not_wait_for_pytorch_or_scipy():
-    modules = "webapp.evaluating.panels, webapp.evaluating.scoring"
+    modules = "webapp.evaluate.panels, webapp.evaluate.scoring"
     code = f"import sys, {modules}; print('torch' in sys.modules or 'scipy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -19,7 +18,7 @@ def test_the_first_load_is_solved_and_fits_a_laptop(server, new_page):
     headline = f"Ending {explanation.choice}, {max(explanation.probabilities):.0%}"
     expect(page.locator(".headline h2")).to_have_text(headline.replace("100%", ">99%"))
     expect(page.locator(".device")).to_have_text(re.compile(r"BiLSTM · (CPU|GPU.*) · [\d,]+ ms"))
-    for block in ".editor", ".st-key-breakdown", ".kept .prose >> nth=0":
+    for block in ".editor", ".breakdown", ".kept .prose >> nth=0":
         expect(page.locator(block)).to_be_in_viewport(ratio=1)
 
 
@@ -95,23 +94,44 @@ def test_another_language_and_another_length_are_scored_with_a_warning(server, n
     expect(page.locator(".kept .unknown").first).to_be_visible()
 
 
-def test_a_new_story_never_stands_beside_the_old_verdict(tmp_path, new_page):
-    held = (
-        "import pathlib, time, demn.cli, demn.inference.explain as e\n"
-        "def slow(model, story, explain=e.explain):\n"
-        "    while story.endings[0] == 'Held.' and not pathlib.Path('go').exists():\n"
-        "        print('holding', flush=True); time.sleep(0.1)\n"
-        "    return explain(model, story)\n"
-        "e.explain = slow; demn.cli.main()"
-    )
-    with serving(tmp_path, command=[sys.executable, "-c", held, "serve"]) as running:
-        page = new_page(running.url)
+def test_a_new_story_never_stands_beside_the_old_verdict(server, new_page):
+    page, held = new_page(server.url), []
+    settle(page)
+    page.route("**/ui/explore/predict", lambda route: held.append(route))
+    write(page, " ".join(STORY.plot), STORY.endings)
+    expect(page.locator(".verdict")).to_have_css("opacity", "0.35")
+    held.pop().continue_()
+    expect_solved(page, STORY)
+
+
+def test_a_slow_answer_never_replaces_a_later_one(server, new_page):
+    page, held = new_page(server.url), []
+    settle(page)
+    page.route("**/ui/explore/sample", lambda route: held.append(route))
+    press(page, "Sample")
+    write(page, " ".join(STORY.plot), STORY.endings)
+    expect_solved(page, STORY)
+    with page.expect_request_finished():
+        held.pop().continue_()
+    expect_solved(page, STORY)
+
+
+def test_every_component_and_the_api_work_under_a_path_prefix(tmp_path, new_page):
+    with serving(tmp_path, STREAMLIT_SERVER_BASE_URL_PATH="demo/one") as running:
+        page, requested = new_page(None), []
+        page.on("request", lambda request: requested.append(request.url))
+        page.goto(f"{running.url}/demo/one")
         settle(page)
-        write(page, " ".join(STORY.plot), ("Held.", "Free."))
-        running.wait_for(lambda _: running.log.read_text().count("holding") > 10)
-        expect(page.locator(".st-key-verdict")).to_have_css("opacity", "0.35")
-        (tmp_path / "go").touch()
-        expect_solved(page, Story(STORY.plot, ("Held.", "Free.")))
+        write(page, " ".join(STORY.plot), STORY.endings)
+        expect_solved(page, STORY)
+        page.get_by_role("link", name="Lecture").click()
+        expect(page.locator(".answer")).to_have_text("bedroom")
+        page.get_by_role("link", name="Explore").first.click()
+        expect_solved(page, STORY)
+        page.goto(re.search(r"http\S+#owner=\S+", running.log.read_text())[0])
+        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+        assert all(url.startswith(f"{running.url}/demo/one/") for url in requested if "/ui/" in url)
+        assert running.call("/demo/one/api/ready")[0] == 200
 
 
 def test_a_sentence_can_be_split_and_dropped_by_hand(server, new_page):

@@ -22,7 +22,7 @@ from tests.pages import (
     write,
 )
 from tests.support import STORY, free_port, serving
-from webapp import links
+from webapp.shared import links
 
 SHORTEST = Story(("Ana ran.", "Rain."), ("No.", "Yes."))
 LONGEST = Story(
@@ -104,7 +104,7 @@ def test_downloads_hold_the_story_as_text(server, new_page, tmp_path):
         ("Memory", "1999"),
     ):
         picture = ElementTree.parse(download(page, re.compile(f"^{name}: download")).path())
-        assert text in "".join(picture.getroot().itertext())
+        assert text in " ".join(picture.getroot().itertext())
 
     download(page, "HTML").save_as(tmp_path / "saved.html")
     copy = new_page((tmp_path / "saved.html").as_uri(), offline=True)
@@ -166,6 +166,30 @@ def test_a_talk_is_collected_presented_and_downloaded(server, new_page, tmp_path
         expect(each.locator(".where")).to_have_text("Story 2 of 2 · Step 8 of 8")
         expect(each.locator(".stage")).to_contain_text(STORY.endings[1])
     assert steps[0] == steps[1]
+
+
+def test_links_and_a_talk_of_format_1_open(server, new_page):
+    """As the first release wrote them."""
+    code = "1.eNqLjlZyzEtUKErM01PSUfIsedQws1jBVFVBTSE3vyhVTylWJ1opMrUYJOmXD-TGAgB6qA6S"
+    story = Story(("Ana ran.", "It’s 5% & more."), ("Yes.", "No."))
+    entry = {"code": code, "checkpoint": "bilstm", "model": "BiLSTM", "title": "Ana ran."}
+    page = new_page(f"{server.url}/#s={code}&m=bilstm&v=inside.turn3.2")
+    expect_solved(page, story)
+    expect(page.locator(".detail h3").first).to_contain_text("Turn 3")
+    expect(page.locator('.tab .choice [aria-pressed="true"]')).to_have_text("Ending 2")
+
+    talk = json.dumps({"format": 1, "stories": [entry]})
+    page.evaluate("talk => localStorage.setItem('demn.talk', talk)", talk)
+    page.goto(address(server, STORY, "present"))
+    expect_solved(page, STORY)
+    expect(page.locator(".entry span")).to_have_text("Ana ran. (BiLSTM)")
+    press(page, "Present the talk")
+    expect(page.locator(".stage")).to_contain_text(story.plot[1])
+
+    code = "1.eJyLVjrcmZuZk6pQnppXolCSr1CSkaqQn5aWmZyqp6SjFJ6RWpSqkFmsAFFlrxQLAMLXEaU"
+    page.goto(f"{server.url}/lecture#m=memnet&s={code}&v=2")
+    expect(field(page, "Question")).to_have_value("Where is Émile?")
+    expect(page.locator(".steps .where")).to_have_text("Step 2 of 5")
 
 
 def test_a_booth_forgets_its_visitors(tmp_path, new_page):

@@ -12,9 +12,8 @@ from demn.review.verdicts import Recorder
 from demn.storage.database import Database
 from tests.reviewing import join, judge, make_set, member, story_rows
 from tests.support import PATIENCE, ROOT
-from webapp import upload
-from webapp.review import access, service
-from webapp.views import story_data
+from webapp.review import service
+from webapp.shared import access, story_data, upload
 
 
 @pytest.fixture
@@ -28,7 +27,7 @@ def database(tmp_path, monkeypatch):
 
 
 def open_page():
-    return AppTest.from_file(ROOT / "webapp/screens/review.py", default_timeout=PATIENCE).run()
+    return AppTest.from_file(ROOT / "webapp/review/page.py", default_timeout=PATIENCE).run()
 
 
 def labelled(widgets, label):

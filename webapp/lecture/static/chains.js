@@ -1,6 +1,9 @@
 // Slides 28 and 29: each chain's gate over the plot, with and without semantic supervision.
+
+import { h } from "../../shared/static/dom.js";
+import { choiceOf, verdictChip } from "../../shared/static/format.js";
+import { flow, wordSpan } from "../../shared/static/prose.js";
 import { figure2, listed, scale, unknownNote, until } from "./parts.js";
-import { choiceOf, flow, h, verdictChip, wordSpan } from "./story.js";
 
 const CHAINS = { event: "verbs", sentiment: "opinion words and negations", topic: "nouns and verbs", free: null };
 const VARIANTS = { unsupervised: "Without supervision", supervised: "With supervision" };
@@ -9,7 +12,9 @@ const plotOf = ({ sentences }) => sentences.slice(0, -2);
 
 function widest(answer, variant, chain) {
   const gates = answer[variant].gates[chain];
-  const read = plotOf(answer).flat().filter(({ n }) => gates[n] > 0);
+  const read = plotOf(answer)
+    .flat()
+    .filter(({ n }) => gates[n] > 0);
   const open = read.filter(({ n }) => gates[n] >= 0.5).sort((a, b) => gates[b.n] - gates[a.n]);
   if (!open.length) return "stays under halfway on every word";
   if (open.length > 0.8 * read.length) return "is open on nearly every word";
@@ -19,7 +24,9 @@ function widest(answer, variant, chain) {
 function says(answer, step) {
   const chain = NAMES[step];
   if (chain) {
-    const taught = CHAINS[chain] ? `Taught to open on ${CHAINS[chain]}` : "Taught nothing, beside three chains that were";
+    const taught = CHAINS[chain]
+      ? `Taught to open on ${CHAINS[chain]}`
+      : "Taught nothing, beside three chains that were";
     return `${taught}, the ${chain} gate ${widest(answer, "supervised", chain)}. Without supervision it ${widest(answer, "unsupervised", chain)}.`;
   }
   const picked = choiceOf(answer.supervised.margin);
@@ -30,40 +37,77 @@ function says(answer, step) {
 function shadedPlot(answer, variant, chain) {
   const gates = answer[variant].gates[chain];
   const climax = plotOf(answer).at(-1);
-  const shaded = (word) => wordSpan(word, gates[word.n], { "data-value": gates[word.n], title: gates[word.n] > 0 && figure2(gates[word.n]) });
-  return h("div.gated", h("span.small.variant", VARIANTS[variant]),
-    h("p.prose", { "data-chain": chain, "data-variant": variant },
-      h("span.exposition", flow(plotOf(answer).slice(0, -1), shaded)), " ", h("span.climax", flow([climax], shaded))));
+  const shaded = (word) =>
+    wordSpan(word, gates[word.n], { "data-value": gates[word.n], title: gates[word.n] > 0 && figure2(gates[word.n]) });
+  return h(
+    "div.gated",
+    h("span.small.variant", VARIANTS[variant]),
+    h(
+      "p.prose",
+      { "data-chain": chain, "data-variant": variant },
+      h("span.exposition", flow(plotOf(answer).slice(0, -1), shaded)),
+      " ",
+      h("span.climax", flow([climax], shaded)),
+    ),
+  );
 }
 
 function verdicts({ options, supervised, unsupervised, demn, trainedOn }) {
-  const verdict = (name, { margin }) => h("div.judge", { "data-margin": margin }, h("span.small", name), verdictChip(margin));
-  return h("div.verdicts",
-    h("div", options.map((text, n) => h("p.ending-label", h(`b.tag.e${n + 1}`, `Ending ${n + 1}`), " ", text))),
-    h("div.judges",
-      verdict("Chains without supervision", unsupervised), verdict("Chains with supervision", supervised),
+  const verdict = (name, { margin }) =>
+    h("div.judge", { "data-margin": margin }, h("span.small", name), verdictChip(margin));
+  return h(
+    "div.verdicts",
+    h(
+      "div",
+      options.map((text, n) => h("p.ending-label", h(`b.tag.e${n + 1}`, `Ending ${n + 1}`), " ", text)),
+    ),
+    h(
+      "div.judges",
+      verdict("Chains without supervision", unsupervised),
+      verdict("Chains with supervision", supervised),
       demn ? verdict(`DEMN (${demn.model})`, demn) : h("p.small", "DEMN could not be loaded."),
-      trainedOn && h("span.badge", "the chains were trained on this story")));
+      trainedOn && h("span.badge", "the chains were trained on this story"),
+    ),
+  );
 }
 
 export default {
   title: "Memory chains",
   slides: "27 to 29",
   idea: "The task is DEMN's: to pick the ending that fits a plot. Four chains of memory read it word by word, and three of them are taught what to let in: events, sentiment and topic.",
-  fields: [{ label: "Plot", long: true }, { label: "Ending 1", tone: "e1" }, { label: "Ending 2", tone: "e2" }],
+  fields: [
+    { label: "Plot", long: true },
+    { label: "Ending 1", tone: "e1" },
+    { label: "Ending 2", tone: "e2" },
+  ],
   steps: () => NAMES.length + 1,
   says,
   notes: ({ sentences }) => [unknownNote(sentences.flat(), "read as blanks")],
 
   draw(answer, step, { presenting }) {
-    const chainRow = (chain, place) => until(place <= step, h("div.chain", { "data-now": place === step },
-      h("b.tag", chain), Object.keys(VARIANTS).map((variant) => shadedPlot(answer, variant, chain))));
+    const chainRow = (chain, place) =>
+      until(
+        place <= step,
+        h(
+          "div.chain",
+          { "data-now": place === step },
+          h("b.tag", chain),
+          Object.keys(VARIANTS).map((variant) => shadedPlot(answer, variant, chain)),
+        ),
+      );
     const key = scale("exposition", "Gate (pink in the climax)");
     if (presenting) return step < NAMES.length ? [chainRow(NAMES[step], step), key] : verdicts(answer);
     return [
-      h("div.chains",
-        h("div.chain.heads", { "aria-hidden": "true" }, h("span"), Object.values(VARIANTS).map((name) => h("b", name))),
-        NAMES.map(chainRow)),
+      h(
+        "div.chains",
+        h(
+          "div.chain.heads",
+          { "aria-hidden": "true" },
+          h("span"),
+          Object.values(VARIANTS).map((name) => h("b", name)),
+        ),
+        NAMES.map(chainRow),
+      ),
       until(step === NAMES.length, verdicts(answer)),
       key,
     ];

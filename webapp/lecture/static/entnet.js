@@ -1,6 +1,18 @@
 // Slides 24 to 26: a column for each entity's memory, and a step for each sentence.
-import { amount, answerLine, listed, PUZZLE_FIELDS, scale, scroller, sentenceHead, standInNote, until } from "./parts.js";
-import { chance, h } from "./story.js";
+
+import { h } from "../../shared/static/dom.js";
+import { chance } from "../../shared/static/format.js";
+import {
+  amount,
+  answerLine,
+  listed,
+  PUZZLE_FIELDS,
+  scale,
+  scroller,
+  sentenceHead,
+  standInNote,
+  until,
+} from "./parts.js";
 
 const UNSAID = "?";
 const ROWS_ON_A_SLIDE = 8;
@@ -8,9 +20,15 @@ const placeAt = ({ where }, n) => where[n]?.guesses[0].word ?? UNSAID;
 
 function says({ entities }, step) {
   const open = entities.filter(({ gates }) => gates[step] >= 0.5).map(({ name }) => name);
-  const moved = entities.filter((entity) => entity.where && placeAt(entity, step) !== placeAt(entity, step - 1) && placeAt(entity, step) !== UNSAID);
-  const gates = open.length ? `opens the gate${open.length > 1 ? "s" : ""} of ${listed(open)}` : "opens no gate more than halfway";
-  const news = moved.length ? `The memory now puts ${listed(moved.map((entity) => `${entity.name} in the ${placeAt(entity, step)}`))}.` : "The memory puts nobody in a new place.";
+  const moved = entities.filter(
+    (entity) => entity.where && placeAt(entity, step) !== placeAt(entity, step - 1) && placeAt(entity, step) !== UNSAID,
+  );
+  const gates = open.length
+    ? `opens the gate${open.length > 1 ? "s" : ""} of ${listed(open)}`
+    : "opens no gate more than halfway";
+  const news = moved.length
+    ? `The memory now puts ${listed(moved.map((entity) => `${entity.name} in the ${placeAt(entity, step)}`))}.`
+    : "The memory puts nobody in a new place.";
   return `Sentence ${step + 1} ${gates}. ${news}`;
 }
 
@@ -19,8 +37,12 @@ function whereabouts(entity, n) {
   const { guesses, slot } = entity.where[n];
   const isWrong = truth !== undefined && truth !== place;
   const title = `${chance(guesses[0].chance)}, read mostly from the slot of ${slot}`;
-  return h(`span.place${place === placeAt(entity, n - 1) ? "" : ".fresh"}`, { title, "data-entity": entity.name },
-    place === UNSAID ? "–" : place, isWrong && h("span.badge.wrong", { title: `The story says: ${truth}` }, "✗"));
+  return h(
+    `span.place${place === placeAt(entity, n - 1) ? "" : ".fresh"}`,
+    { title, "data-entity": entity.name },
+    place === UNSAID ? "–" : place,
+    isWrong && h("span.badge.wrong", { title: `The story says: ${truth}` }, "✗"),
+  );
 }
 
 export default {
@@ -41,16 +63,43 @@ export default {
     const first = presenting ? Math.max(0, step + 1 - ROWS_ON_A_SLIDE) : 0;
     const places = [...sentences.keys()].slice(first, presenting ? first + ROWS_ON_A_SLIDE : undefined);
     const kind = (entity) => (entity.where ? ".mover" : ".room");
-    const cell = (entity, n) => h(`td${kind(entity)}`, until(n <= step, h("span.slot",
-      amount(entity.gates[n], { "data-gate": entity.name }), entity.where && whereabouts(entity, n))));
+    const cell = (entity, n) =>
+      h(
+        `td${kind(entity)}`,
+        until(
+          n <= step,
+          h("span.slot", amount(entity.gates[n], { "data-gate": entity.name }), entity.where && whereabouts(entity, n)),
+        ),
+      );
     const { guesses, slot } = answer.answers[step];
     const isLast = step === sentences.length - 1;
     return [
-      scroller("Each entity's gate and answer, sentence by sentence", h("table.grid.entities.exposition",
-        h("thead", h("tr", h("th.said", { scope: "col" }, "Story"), entities.map((entity) => h(`th${kind(entity)}`, { scope: "col" }, entity.name)))),
-        h("tbody", places.map((n) => h("tr", { "data-now": n === step, "data-unread": n > step },
-          sentenceHead(sentences[n], n), entities.map((entity) => cell(entity, n))))))),
-      answerLine(answer.question, guesses, isLast && (example?.truth ?? answer.truth) || null),
+      scroller(
+        "Each entity's gate and answer, sentence by sentence",
+        h(
+          "table.grid.entities.exposition",
+          h(
+            "thead",
+            h(
+              "tr",
+              h("th.said", { scope: "col" }, "Story"),
+              entities.map((entity) => h(`th${kind(entity)}`, { scope: "col" }, entity.name)),
+            ),
+          ),
+          h(
+            "tbody",
+            places.map((n) =>
+              h(
+                "tr",
+                { "data-now": n === step, "data-unread": n > step },
+                sentenceHead(sentences[n], n),
+                entities.map((entity) => cell(entity, n)),
+              ),
+            ),
+          ),
+        ),
+      ),
+      answerLine(answer.question, guesses, (isLast && (example?.truth ?? answer.truth)) || null),
       h("p.small", `Asked after sentence ${step + 1}, and read mostly from the slot of ${slot}.`),
       scale("exposition", "Gate"),
     ];

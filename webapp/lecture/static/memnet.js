@@ -1,6 +1,8 @@
 // Slide 23: sentences × hops of attention, beside the true supporting facts.
+
+import { h } from "../../shared/static/dom.js";
+import { largest } from "../../shared/static/format.js";
 import { amount, answerLine, figure2, PUZZLE_FIELDS, scale, sentenceHead, standInNote, until } from "./parts.js";
-import { h, largest } from "./story.js";
 
 const leftOver = (hop) => Math.max(0, 1 - hop.reduce((sum, weight) => sum + weight));
 
@@ -13,7 +15,8 @@ function says({ hops, sentences, guesses }, step) {
   if (step > hops.length) return `The query, with all that the hops added to it, gives the answer: ${guesses[0].word}.`;
   const hop = hops[step - 1];
   const top = largest(hop);
-  if (leftOver(hop) > hop[top]) return `Hop ${step} finds little to read: ${figure2(leftOver(hop))} of its attention rests on empty slots.`;
+  if (leftOver(hop) > hop[top])
+    return `Hop ${step} finds little to read: ${figure2(leftOver(hop))} of its attention rests on empty slots.`;
   return `Hop ${step} attends most to sentence ${top + 1}, and adds what it reads there to the query: “${sentences[top]}”`;
 }
 
@@ -27,22 +30,46 @@ export default {
 
   notes: (answer, example) => [
     standInNote(answer),
-    !supportOf(answer, example).length && "To mark the supporting facts of this question, start their lines with a star (*).",
+    !supportOf(answer, example).length &&
+      "To mark the supporting facts of this question, start their lines with a star (*).",
   ],
 
   draw(answer, step, { example }) {
     const { sentences, hops } = answer;
     const support = supportOf(answer, example);
-    const cells = (weightIn, properties) => hops.map((hop, k) =>
-      h("td", { "data-now": step === k + 1 }, until(k < step, amount(weightIn(hop), { "data-hop": k, ...properties }))));
-    const row = (text, n) => h("tr", sentenceHead(text, n),
-      h("td.support", support.includes(n) && h("span.badge", "yes")), cells((hop) => hop[n]));
+    const cells = (weightIn, properties) =>
+      hops.map((hop, k) =>
+        h(
+          "td",
+          { "data-now": step === k + 1 },
+          until(k < step, amount(weightIn(hop), { "data-hop": k, ...properties })),
+        ),
+      );
+    const row = (text, n) =>
+      h(
+        "tr",
+        sentenceHead(text, n),
+        h("td.support", support.includes(n) && h("span.badge", "yes")),
+        cells((hop) => hop[n]),
+      );
     return [
-      h("table.grid.hops.exposition",
-        h("thead", h("tr", h("th.said", { scope: "col" }, "Story"), h("th", { scope: "col" }, "Support"),
-          hops.map((_, k) => h("th", { scope: "col", "data-now": step === k + 1 }, `Hop ${k + 1}`)))),
+      h(
+        "table.grid.hops.exposition",
+        h(
+          "thead",
+          h(
+            "tr",
+            h("th.said", { scope: "col" }, "Story"),
+            h("th", { scope: "col" }, "Support"),
+            hops.map((_, k) => h("th", { scope: "col", "data-now": step === k + 1 }, `Hop ${k + 1}`)),
+          ),
+        ),
         h("tbody", sentences.map(row)),
-        h("tfoot", h("tr", h("th.said.rest", { scope: "row" }, h("span.number"), "Empty slots"), h("td"), cells(leftOver)))),
+        h(
+          "tfoot",
+          h("tr", h("th.said.rest", { scope: "row" }, h("span.number"), "Empty slots"), h("td"), cells(leftOver)),
+        ),
+      ),
       answerLine(answer.question, answer.guesses, example?.truth ?? answer.truth, step > hops.length),
       scale("exposition", "Attention"),
     ];

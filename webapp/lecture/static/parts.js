@@ -1,23 +1,34 @@
 // What the four views share. Every value is shaded on one fixed scale, from 0 to 1.
-import { chance, h } from "./story.js";
+
+import { h } from "../../shared/static/dom.js";
+import { chance } from "../../shared/static/format.js";
 
 /** What a later step will show keeps its room, so that nothing jumps. */
-export const until = (shown, element) => (element.classList.toggle("later", !shown), element);
+export function until(shown, element) {
+  element.classList.toggle("later", !shown);
+  return element;
+}
 
 export const figure2 = (value) => value.toFixed(2);
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
 /** A number on its own colour, over a bar of its length. */
 export const amount = (value, properties = {}) =>
-  h(`span.level${value < 0.005 ? ".nil" : ""}`, { style: `--shade:${value}`, "data-value": value, ...properties }, figure2(value));
+  h(
+    `span.level${value < 0.005 ? ".nil" : ""}`,
+    { style: `--shade:${value}`, "data-value": value, ...properties },
+    figure2(value),
+  );
 
 export const scale = (tone, title) =>
-  h(`p.legend.${tone}`, title, [0, 0.25, 0.5, 0.75, 1].map((value) =>
-    h("span.level", { style: `--shade:${value}` }, value)));
+  h(
+    `p.legend.${tone}`,
+    title,
+    [0, 0.25, 0.5, 0.75, 1].map((value) => h("span.level", { style: `--shade:${value}` }, value)),
+  );
 
 /** A table that may be wider than the screen. */
-export const scroller = (label, table) =>
-  h("div.wide", { tabindex: 0, role: "group", "aria-label": label }, table);
+export const scroller = (label, table) => h("div.wide", { tabindex: 0, role: "group", "aria-label": label }, table);
 
 export const sentenceHead = (text, place) => h("th.said", { scope: "row" }, h("span.number", place + 1), text);
 
@@ -25,10 +36,21 @@ export const sentenceHead = (text, place) => h("th.said", { scope: "row" }, h("s
 export function answerLine(question, [best, ...others], truth, shown = true) {
   const isRight = best.word.toLowerCase() === truth?.toLowerCase();
   const rivals = others.filter((guess) => guess.chance >= 0.05);
-  return h("p.asked", h("span.question", question), until(shown, h("span.reply",
-    h("b.answer", best.word === "?" ? "not said" : best.word), h("span", chance(best.chance)),
-    truth && h(isRight ? "span.badge" : "span.badge.wrong", isRight ? "✓ right" : `✗ the answer is ${truth}`),
-    rivals.length > 0 && h("span.small", `or ${rivals.map((guess) => `${guess.word} ${chance(guess.chance)}`).join(", ")}`))));
+  return h(
+    "p.asked",
+    h("span.question", question),
+    until(
+      shown,
+      h(
+        "span.reply",
+        h("b.answer", best.word === "?" ? "not said" : best.word),
+        h("span", chance(best.chance)),
+        truth && h(isRight ? "span.badge" : "span.badge.wrong", isRight ? "✓ right" : `✗ the answer is ${truth}`),
+        rivals.length > 0 &&
+          h("span.small", `or ${rivals.map((guess) => `${guess.word} ${chance(guess.chance)}`).join(", ")}`),
+      ),
+    ),
+  );
 }
 
 export function standInNote({ standIns }) {

@@ -1,6 +1,8 @@
 // Slides 30 to 32: the memory cells through time, and the coreference matrix.
+
+import { h } from "../../shared/static/dom.js";
+import { largest } from "../../shared/static/format.js";
 import { amount, figure2, listed, scale, scroller, unknownNote, until } from "./parts.js";
-import { h, largest } from "./story.js";
 
 const PIECES_ON_A_SLIDE = 13;
 const PIECES_IN_THE_MATRIX = 13;
@@ -9,7 +11,7 @@ const NOTABLE = 0.05; // a gate that is worth a sentence
 const label = ({ text, continues }) => `${continues ? "·" : ""}${text}`;
 
 /** The runs of words that are linked to a piece at the threshold or above, the strongest first. */
-function linkedTo({ pieces, links, threshold }, place, among = () => true) {
+function linkedTo({ pieces, links, threshold }, place, among = (_n) => true) {
   const words = [];
   pieces.forEach((piece, n) => {
     if (!piece.continues) words.push({ text: piece.word, link: 0 });
@@ -26,11 +28,16 @@ function linkedTo({ pieces, links, threshold }, place, among = () => true) {
 
 function resolved(answer) {
   const { pieces } = answer;
-  const outcomes = [...pieces.keys()].filter((n) => pieces[n].pronoun && !pieces[n].continues).slice(0, 4).map((n) => {
-    const names = linkedTo(answer, n, (other) => !pieces[other].pronoun).slice(0, 2);
-    return `“${pieces[n].word}” to ${names.length ? listed(names.map(({ text, link }) => `“${text}” (${figure2(link)})`)) : "nobody"}`;
-  });
-  return outcomes.length ? `It links ${outcomes.join("; ")}.` : "The text has no “he”, “she” or form of them, which is all that it was taught to resolve.";
+  const outcomes = [...pieces.keys()]
+    .filter((n) => pieces[n].pronoun && !pieces[n].continues)
+    .slice(0, 4)
+    .map((n) => {
+      const names = linkedTo(answer, n, (other) => !pieces[other].pronoun).slice(0, 2);
+      return `“${pieces[n].word}” to ${names.length ? listed(names.map(({ text, link }) => `“${text}” (${figure2(link)})`)) : "nobody"}`;
+    });
+  return outcomes.length
+    ? `It links ${outcomes.join("; ")}.`
+    : "The text has no “he”, “she” or form of them, which is all that it was taught to resolve.";
 }
 
 function says(answer, step) {
@@ -41,38 +48,111 @@ function says(answer, step) {
   const [earlier] = linkedTo(answer, step, (n) => n < step);
   const deeds = [
     overwrites[o] >= NOTABLE && `overwrites cell ${o + 1}, the less salient (${figure2(overwrites[o])})`,
-    updates[u] >= NOTABLE && `updates cell ${u + 1} (${figure2(updates[u])})${earlier ? `, which links it to “${earlier.text}”` : ""}`,
+    updates[u] >= NOTABLE &&
+      `updates cell ${u + 1} (${figure2(updates[u])})${earlier ? `, which links it to “${earlier.text}”` : ""}`,
   ].filter(Boolean);
   return `“${label(piece)}” ${deeds.length ? listed(deeds) : "leaves the cells almost untouched, and their salience fades"}.`;
 }
 
 function timeline(answer, step, places) {
   const { pieces } = answer;
-  const row = (cell, name, tone, render) => h(`tr.${tone}`,
-    h("th.part", { scope: "row" }, name === "overwrite" && h("b", `Cell ${cell + 1}`), " ", name),
-    places.map((n) => h("td", { "data-now": n === step }, until(n <= step, render(answer[name][cell][n], { [`data-${name}`]: cell })))));
+  const row = (cell, name, tone, render) =>
+    h(
+      `tr.${tone}`,
+      h("th.part", { scope: "row" }, name === "overwrite" && h("b", `Cell ${cell + 1}`), " ", name),
+      places.map((n) =>
+        h(
+          "td",
+          { "data-now": n === step },
+          until(n <= step, render(answer[name][cell][n], { [`data-${name}`]: cell })),
+        ),
+      ),
+    );
   const band = (value, properties) =>
-    h("span.band", { style: `--shade:${value}`, "data-value": value, ...properties }, h("i"), h("span", figure2(value)));
-  return scroller("The memory cells, piece by piece", h("table.grid.timeline",
-    h("thead", h("tr", h("td.part"), places.map((n) =>
-      h(`th${pieces[n].known ? "" : ".unknown"}`, { scope: "col", "data-now": n === step, "data-unread": n > step }, label(pieces[n]))))),
-    answer.salience.map((_, cell) => h("tbody",
-      row(cell, "overwrite", "climax", amount), row(cell, "update", "exposition", amount), row(cell, "salience", "option", band)))));
+    h(
+      "span.band",
+      { style: `--shade:${value}`, "data-value": value, ...properties },
+      h("i"),
+      h("span", figure2(value)),
+    );
+  return scroller(
+    "The memory cells, piece by piece",
+    h(
+      "table.grid.timeline",
+      h(
+        "thead",
+        h(
+          "tr",
+          h("td.part"),
+          places.map((n) =>
+            h(
+              `th${pieces[n].known ? "" : ".unknown"}`,
+              { scope: "col", "data-now": n === step, "data-unread": n > step },
+              label(pieces[n]),
+            ),
+          ),
+        ),
+      ),
+      answer.salience.map((_, cell) =>
+        h(
+          "tbody",
+          row(cell, "overwrite", "climax", amount),
+          row(cell, "update", "exposition", amount),
+          row(cell, "salience", "option", band),
+        ),
+      ),
+    ),
+  );
 }
 
 /** A long text's matrix keeps the pronouns, and the pieces with the strongest links. */
 function matrix({ pieces, links, threshold }, step) {
   const weight = (n) => Math.max(...links[n]) + pieces[n].pronoun;
-  const kept = [...pieces.keys()].sort((a, b) => weight(b) - weight(a)).slice(0, PIECES_IN_THE_MATRIX).sort((a, b) => a - b);
-  const cell = (i, j) => h("td", { "data-now": j === step },
-    i < j && until(j <= step, amount(links[i][j], { "data-pair": `${i} ${j}`, "data-linked": links[i][j] >= threshold })));
-  const part = kept.length < pieces.length ? ` It shows the ${kept.length} most linked of ${pieces.length} pieces.` : "";
-  return kept.length > 1 && [
-    scroller("The coreference matrix", h("table.grid.matrix.exposition",
-      h("thead", h("tr", h("td.part"), kept.slice(1).map((j) => h("th", { scope: "col", "data-now": j === step }, label(pieces[j]))))),
-      h("tbody", kept.slice(0, -1).map((i) => h("tr", h("th.part", { scope: "row" }, label(pieces[i])), kept.slice(1).map((j) => cell(i, j))))))),
-    h("p.small", `How strongly a column's piece refers to a row's. These are not probabilities: ${threshold} or more counts as a link, and is boxed.${part}`),
-  ];
+  const kept = [...pieces.keys()]
+    .sort((a, b) => weight(b) - weight(a))
+    .slice(0, PIECES_IN_THE_MATRIX)
+    .sort((a, b) => a - b);
+  const cell = (i, j) =>
+    h(
+      "td",
+      { "data-now": j === step },
+      i < j &&
+        until(j <= step, amount(links[i][j], { "data-pair": `${i} ${j}`, "data-linked": links[i][j] >= threshold })),
+    );
+  const part =
+    kept.length < pieces.length ? ` It shows the ${kept.length} most linked of ${pieces.length} pieces.` : "";
+  return (
+    kept.length > 1 && [
+      scroller(
+        "The coreference matrix",
+        h(
+          "table.grid.matrix.exposition",
+          h(
+            "thead",
+            h(
+              "tr",
+              h("td.part"),
+              kept.slice(1).map((j) => h("th", { scope: "col", "data-now": j === step }, label(pieces[j]))),
+            ),
+          ),
+          h(
+            "tbody",
+            kept.slice(0, -1).map((i) =>
+              h(
+                "tr",
+                h("th.part", { scope: "row" }, label(pieces[i])),
+                kept.slice(1).map((j) => cell(i, j)),
+              ),
+            ),
+          ),
+        ),
+      ),
+      h(
+        "p.small",
+        `How strongly a column's piece refers to a row's. These are not probabilities: ${threshold} or more counts as a link, and is boxed.${part}`,
+      ),
+    ]
+  );
 }
 
 export default {
@@ -90,7 +170,13 @@ export default {
 
   draw(answer, step, { presenting }) {
     const all = [...answer.pieces.keys()];
-    if (!presenting) return [timeline(answer, step, all), h("h3", "Coreference matrix"), matrix(answer, step), scale("exposition", "Gates and links")];
+    if (!presenting)
+      return [
+        timeline(answer, step, all),
+        h("h3", "Coreference matrix"),
+        matrix(answer, step),
+        scale("exposition", "Gates and links"),
+      ];
     if (step === all.length) return matrix(answer, step);
     const first = Math.max(0, step + 1 - PIECES_ON_A_SLIDE);
     return timeline(answer, step, all.slice(first, first + PIECES_ON_A_SLIDE));

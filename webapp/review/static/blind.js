@@ -1,13 +1,16 @@
 // What an annotator sees before the model: the welcome, a story to judge, and the end of the queue.
+import { button, h } from "../../shared/static/dom.js";
 import { stories } from "./entrance.js";
 import { keyButton, toggles } from "./keys.js";
-import { button, h } from "./story.js";
 
 export function linkBox(link) {
   const field = h("input.link", { readonly: true, value: link, "aria-label": "Your personal link" });
   async function copy({ currentTarget }) {
     field.select();
-    const copied = await navigator.clipboard?.writeText(link).then(() => true, () => false);
+    const copied = await navigator.clipboard?.writeText(link).then(
+      () => true,
+      () => false,
+    );
     if (copied) currentTarget.textContent = "Copied";
   }
   return [
@@ -17,11 +20,16 @@ export function linkBox(link) {
 }
 
 export const welcomeView = (link, start) =>
-  h("div.narrow", h("section.card",
-    h("h2", "Keep your personal link"),
-    linkBox(link),
-    h("p", "For each story, choose an answer and then save it. Each button shows its key."),
-    h("div.buttons", keyButton("Enter", "Start", start, { class: "primary" }))));
+  h(
+    "div.narrow",
+    h(
+      "section.card",
+      h("h2", "Keep your personal link"),
+      linkBox(link),
+      h("p", "For each story, choose an answer and then save it. Each button shows its key."),
+      h("div.buttons", keyButton("Enter", "Start", start, { class: "primary" })),
+    ),
+  );
 
 /** Choosing and saving are two steps, so no single slip of a finger can judge a story. */
 export function blindView({ plot, endings }, save) {
@@ -32,22 +40,39 @@ export function blindView({ plot, endings }, save) {
     ["both", "B", "Both"],
     ["neither", "N", "Neither"],
   ];
-  const choose = (value) => ((answer = value), (confirm.disabled = false));
+  const choose = (value) => {
+    answer = value;
+    confirm.disabled = false;
+  };
   const [first, second, ...rest] = toggles(options, null, choose, { clearable: false });
-  return h("section.card.blind",
+  return h(
+    "section.card.blind",
     h("h2.kicker", "Which ending fits?"),
-    h("div.plot", plot.map((sentence) => h("p", sentence))),
-    h("div.answers", { role: "group", "aria-label": "Your answer" }, first, second, h("div.buttons", rest, confirm)));
+    h(
+      "div.plot",
+      plot.map((sentence) => h("p", sentence)),
+    ),
+    h("div.answers", { role: "group", "aria-label": "Your answer" }, first, second, h("div.buttons", rest, confirm)),
+  );
 }
 
 export function finishedView({ judged, skipped, unrevealed, reveal }, on) {
   const canReveal = reveal !== "never" && unrevealed;
-  return h("section.card.finished",
+  return h(
+    "section.card.finished",
     h("h2", "No stories are left for you"),
-    h("p", judged ? `You have judged ${stories(judged)}, and every answer is saved. Thank you.` : "The stories are judged, skipped, or in other people's hands."),
+    h(
+      "p",
+      judged
+        ? `You have judged ${stories(judged)}, and every answer is saved. Thank you.`
+        : "The stories are judged, skipped, or in other people's hands.",
+    ),
     canReveal && h("p", "Once you have seen the model's verdict on a story, your blind answer to it stands."),
-    h("div.buttons",
+    h(
+      "div.buttons",
       canReveal && keyButton("V", "See the model's verdicts", () => on.reveal(unrevealed), { class: "primary" }),
       skipped > 0 && keyButton("K", `Return to ${stories(skipped)} that you skipped`, on.skipped),
-      keyButton("M", "Look for more", on.refresh)));
+      keyButton("M", "Look for more", on.refresh),
+    ),
+  );
 }

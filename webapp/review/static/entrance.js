@@ -1,8 +1,11 @@
 // Ways in: the owner's token, an invitation, and the personal links that this tab remembers.
-import { ask, button, fill, h, shelf, writeAddress } from "./story.js";
+
+import { storage, writeAddress } from "../../shared/static/address.js";
+import { button, fill, h } from "../../shared/static/dom.js";
+import { postJson } from "../../shared/static/http.js";
 
 // For this tab only, or the next person at a shared computer could open someone else's work.
-const remembered = shelf("sessionStorage", "demn-review-1");
+const remembered = storage("sessionStorage", "demn-review-1");
 const others = (token) => (remembered.get() ?? []).filter((each) => each.token !== token);
 const personOf = (token) => token.split(".")[0];
 
@@ -21,9 +24,7 @@ const WHEN = {
 };
 
 async function changeOwner(route, headers) {
-  const reply = await fetch(new URL(`ui/review/${route}`, document.baseURI), { method: "POST", headers })
-    .catch(() => null);
-  if (!reply?.ok) throw new Error(reply?.status === 403 ? (await reply.json()).error : "The server cannot be reached. Try again.");
+  await postJson(`review/${route}`, {}, headers);
   location.replace(location.pathname); // Streamlit reads cookies only when it connects
 }
 
@@ -31,7 +32,10 @@ export const signIn = (token) => changeOwner("sign-in", { Authorization: `Bearer
 
 export function signOutButton() {
   const problem = h("span");
-  return [problem, button("Sign out", () => changeOwner("sign-out").catch((error) => fill(problem, alertOf(error.message))))];
+  return [
+    problem,
+    button("Sign out", () => changeOwner("sign-out").catch((error) => fill(problem, alertOf(error.message)))),
+  ];
 }
 
 /** One field and its button. What was typed stays if `submit` fails. */
@@ -54,39 +58,61 @@ function openPersonal(token, open, options) {
   return open(options);
 }
 
-function resumeList(open, keep = () => true) {
+function resumeList(open, keep = (_link) => true) {
   return (remembered.get() ?? []).filter(keep).map(({ token, name, title }) => {
-    const forget = ({ currentTarget }) => (remembered.set(others(token)), currentTarget.parentElement.remove());
-    return h("div.resume",
+    const forget = ({ currentTarget }) => {
+      remembered.set(others(token));
+      currentTarget.parentElement.remove();
+    };
+    return h(
+      "div.resume",
       button(`Continue “${title}” as ${name}`, () => openPersonal(token, open)),
-      button("Forget", forget, { class: "quiet", title: "Remove this link from this tab" }));
+      button("Forget", forget, { class: "quiet", title: "Remove this link from this tab" }),
+    );
   });
 }
 
 export function entrance(screen, open, problem) {
-  fill(screen, h("div.narrow",
-    h("h1", "Review"),
-    h("p", "People judge stories before they see the model's verdict, and then check the model."),
-    alertOf(problem),
-    h("section.card",
-      h("h2", "Annotators"),
-      h("p", "Open the invitation or the personal link that you were sent."),
-      resumeList(open)),
-    h("section.card",
-      h("h2", "The owner"),
-      h("p", "Open the link that the server printed when it started, or enter its token."),
-      form("Owner's token", { type: "password", autocomplete: "current-password" }, "Sign in", signIn))));
+  fill(
+    screen,
+    h(
+      "div.narrow",
+      h("h1", "Review"),
+      h("p", "People judge stories before they see the model's verdict, and then check the model."),
+      alertOf(problem),
+      h(
+        "section.card",
+        h("h2", "Annotators"),
+        h("p", "Open the invitation or the personal link that you were sent."),
+        resumeList(open),
+      ),
+      h(
+        "section.card",
+        h("h2", "The owner"),
+        h("p", "Open the link that the server printed when it started, or enter its token."),
+        form("Owner's token", { type: "password", autocomplete: "current-password" }, "Sign in", signIn),
+      ),
+    ),
+  );
 }
 
 export async function invitation(screen, token, open) {
-  const set = await ask("review/invitation", { token });
-  const join = async (name) => openPersonal((await ask("review/join", { token, name })).token, open, { joined: true });
-  fill(screen, h("div.narrow",
-    h("h1", set.title),
-    h("p", `You are invited to choose the right ending for up to ${stories(set.stories)}. ${WHEN[set.reveal]}`),
-    h("section.card", h("h2.kicker", "Guidelines"), guidelinesOf(set.guidelines)),
-    h("section.card",
-      resumeList(open, ({ title }) => title === set.title),
-      form("Your name", { autocomplete: "name" }, "Join", join))));
+  const set = await postJson("review/invitation", { token });
+  const join = async (name) =>
+    openPersonal((await postJson("review/join", { token, name })).token, open, { joined: true });
+  fill(
+    screen,
+    h(
+      "div.narrow",
+      h("h1", set.title),
+      h("p", `You are invited to choose the right ending for up to ${stories(set.stories)}. ${WHEN[set.reveal]}`),
+      h("section.card", h("h2.kicker", "Guidelines"), guidelinesOf(set.guidelines)),
+      h(
+        "section.card",
+        resumeList(open, ({ title }) => title === set.title),
+        form("Your name", { autocomplete: "name" }, "Join", join),
+      ),
+    ),
+  );
   screen.querySelector("input").focus({ preventScroll: true });
 }

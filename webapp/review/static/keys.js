@@ -1,5 +1,5 @@
 // Shortcuts. A button names its own key, so a key works exactly when its button is there and enabled.
-import { button, h } from "./story.js";
+import { button, h } from "../../shared/static/dom.js";
 
 export const keyButton = (key, label, onclick, properties = {}) =>
   button([h("kbd", { "aria-hidden": "true" }, key), label], onclick, { "aria-keyshortcuts": key, ...properties });
@@ -12,13 +12,16 @@ export function toggles(options, chosen, onChoose, { clearable = true } = {}) {
   });
   function choose(value) {
     chosen = value;
-    buttons.forEach((each, n) => (each.ariaPressed = String(options[n][0] === value)));
+    for (const [n, each] of buttons.entries()) each.ariaPressed = String(options[n][0] === value);
     onChoose(value);
   }
   return buttons;
 }
 
-const stop = (event) => (event.preventDefault(), event.stopPropagation());
+function stop(event) {
+  event.preventDefault();
+  event.stopPropagation();
+}
 
 /** A held key counts once, and so does a double click. Nothing counts while `isBusy()`. */
 export function listen(screen, stage, isBusy, signal) {

@@ -1,14 +1,13 @@
-// Streamlit's entry points, and which screen the link's fragment opens.
+// Which screen the link's fragment opens.
+
+import { readAddress, writeAddress } from "../../shared/static/address.js";
+import { fill, h } from "../../shared/static/dom.js";
 import { entrance, invitation, signIn, signOutButton } from "./entrance.js";
 import { judge } from "./judging.js";
-import { fill, h, readAddress, writeAddress } from "./story.js";
 
-const lives = new WeakMap();
-
-export function mount({ parentElement, data }) {
-  if (lives.has(parentElement)) return;
-  const root = h(data.owner ? "div.demn.owner" : "div.demn.review");
-  const life = new AbortController();
+/** @param {HTMLElement} root */
+export function mount(root, data, signal) {
+  root.classList.add(data.owner ? "owner" : "review");
   let visit = new AbortController();
 
   async function open({ joined = false } = {}) {
@@ -30,15 +29,11 @@ export function mount({ parentElement, data }) {
   }
 
   // Outside a shadow root a field does not look like one, and Streamlit would rerun on R.
-  root.addEventListener("keydown", (event) => event.target.matches("input, textarea") && event.stopPropagation());
-  addEventListener("hashchange", () => open(), { signal: life.signal });
-  life.signal.addEventListener("abort", () => (visit.abort(), root.remove()));
-  lives.set(parentElement, life);
-  parentElement.append(root);
+  root.addEventListener(
+    "keydown",
+    (event) => root.querySelector("input:focus, textarea:focus") && event.stopPropagation(),
+  );
+  addEventListener("hashchange", () => open(), { signal });
+  signal.addEventListener("abort", () => visit.abort());
   open();
-}
-
-export function unmount({ parentElement }) {
-  lives.get(parentElement)?.abort();
-  lives.delete(parentElement);
 }

@@ -1,8 +1,16 @@
 // The model's verdict and reasons, and the annotator's check of them, which saves itself.
+import { breakdownBars } from "../../shared/static/charts.js";
+import { h } from "../../shared/static/dom.js";
+import { highlightsBlock, linkHover } from "../../shared/static/highlights.js";
+import { verdictSummary } from "../../shared/static/verdict.js";
 import { keyButton, toggles } from "./keys.js";
-import { breakdownBars, h, highlightsBlock, linkHover, verdictSummary } from "./story.js";
 
-const ANSWERS = [["1", "1", "Ending 1"], ["2", "2", "Ending 2"], ["both", "B", "Both"], ["neither", "N", "Neither"]];
+const ANSWERS = [
+  ["1", "1", "Ending 1"],
+  ["2", "2", "Ending 2"],
+  ["both", "B", "Both"],
+  ["neither", "N", "Neither"],
+];
 const TYPING_PAUSE = 500; // ms
 
 /** Sends the whole check after each change, one request at a time and in order. */
@@ -33,54 +41,110 @@ function causeField(causes, chosen, onChoose, stage) {
     if (byPointer) stage.focus({ preventScroll: true });
   }
   const handlers = { onchange, onpointerdown: () => (byPointer = true), onblur: () => (byPointer = false) };
-  const list = h("select", { "aria-label": "Cause", ...handlers },
-    options.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
-  const cycle = () => ((list.selectedIndex = (list.selectedIndex + 1) % options.length), onchange());
+  const list = h(
+    "select",
+    { "aria-label": "Cause", ...handlers },
+    options.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+  );
+  const cycle = () => {
+    list.selectedIndex = (list.selectedIndex + 1) % options.length;
+    onchange();
+  };
   return [keyButton("T", "Tag a cause", cycle), list];
 }
 
-export function revealedView({ card, blind, model, check, place }, { causes, maxNote }, { store, complain, next, stage }) {
+export function revealedView(
+  { card, blind, model, check, place },
+  { causes, maxNote },
+  { store, complain, next, stage },
+) {
   const status = h("span.small.saved", { role: "status" });
   const { save, unsaved } = saver(check, store, status);
-  const saveNow = () => save().then(() => complain(), (error) => complain(error.message));
-  const set = (name) => (value) => ((check[name] = value), saveNow());
+  const saveNow = () =>
+    save().then(
+      () => complain(),
+      (error) => complain(error.message),
+    );
+  const set = (name) => (value) => {
+    check[name] = value;
+    saveNow();
+  };
   const group = (label, ...controls) =>
     h("div.mark", { role: "group", "aria-label": label }, h("span.kicker", label), h("div.buttons", controls));
   const marks = (label, name, options) => group(label, toggles(options, check[name], set(name)));
 
   let pause;
-  const note = h("textarea", {
-    rows: 1,
-    "aria-label": "Note",
-    placeholder: `Up to ${maxNote.toLocaleString("en")} characters`,
-    oninput() {
-      check.note = note.value;
-      clearTimeout(pause);
-      pause = setTimeout(() => unsaved() && saveNow(), TYPING_PAUSE);
+  const note = h(
+    "textarea",
+    {
+      rows: 1,
+      "aria-label": "Note",
+      placeholder: `Up to ${maxNote.toLocaleString("en")} characters`,
+      oninput() {
+        check.note = note.value;
+        clearTimeout(pause);
+        pause = setTimeout(() => unsaved() && saveNow(), TYPING_PAUSE);
+      },
+      onkeydown(event) {
+        if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && !event.shiftKey))) return;
+        event.preventDefault();
+        stage.focus({ preventScroll: true });
+        saveNow();
+      },
     },
-    onkeydown(event) {
-      if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && !event.shiftKey))) return;
-      event.preventDefault();
-      stage.focus({ preventScroll: true });
-      saveNow();
-    },
-  }, check.note);
+    check.note,
+  );
 
-  const element = h("div.revealed",
-    h("div.pair",
-      h("section.card",
+  const element = h(
+    "div.revealed",
+    h(
+      "div.pair",
+      h(
+        "section.card",
         h("h2.kicker", `Your story ${place}`),
-        h("div.plot", card.plot.map((sentence) => h("p", sentence))),
-        h("p.yours", "Your blind answer: ", h(`span.chip.e${Number(blind) || 0}`, ANSWERS.find(([value]) => value === blind)[2])),
-        marks("Changed your mind?", "revised", ANSWERS.filter(([value]) => value !== blind))),
-      h("section.card.verdict", h("span.kicker", `Verdict of ${model.model}`), verdictSummary(model), breakdownBars(model))),
-    h("section.card.check",
-      marks("The model is", "model_right", [[true, "R", "Right"], [false, "W", "Wrong"]]),
-      marks("Its highlights are", "highlights_sensible", [[true, "H", "Sensible"], [false, "J", "Not sensible"]]),
+        h(
+          "div.plot",
+          card.plot.map((sentence) => h("p", sentence)),
+        ),
+        h(
+          "p.yours",
+          "Your blind answer: ",
+          h(`span.chip.e${Number(blind) || 0}`, ANSWERS.find(([value]) => value === blind)[2]),
+        ),
+        marks(
+          "Changed your mind?",
+          "revised",
+          ANSWERS.filter(([value]) => value !== blind),
+        ),
+      ),
+      h(
+        "section.card.verdict",
+        h("span.kicker", `Verdict of ${model.model}`),
+        verdictSummary(model),
+        breakdownBars(model),
+      ),
+    ),
+    h(
+      "section.card.check",
+      marks("The model is", "model_right", [
+        [true, "R", "Right"],
+        [false, "W", "Wrong"],
+      ]),
+      marks("Its highlights are", "highlights_sensible", [
+        [true, "H", "Sensible"],
+        [false, "J", "Not sensible"],
+      ]),
       group("Cause", causeField(causes, check.cause, set("cause"), stage)),
-      h("div.buttons.last", keyButton("A", "Add a note", () => note.focus()), note, status,
-        keyButton("Enter", "Next", next, { class: "primary" }))),
-    highlightsBlock(model));
+      h(
+        "div.buttons.last",
+        keyButton("A", "Add a note", () => note.focus()),
+        note,
+        status,
+        keyButton("Enter", "Next", next, { class: "primary" }),
+      ),
+    ),
+    highlightsBlock(model),
+  );
   linkHover(element, model);
   return { element, save, unsaved };
 }

@@ -1,0 +1,66 @@
+"""The command line with one part rigged: `python -m tests.rigged RIG ARGUMENT...`.
+
+A rig that names something which no longer exists stops the server, and so fails its test.
+"""
+
+import os
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from unittest.mock import patch
+
+from demn import cli, settings
+from demn.data import corpora
+from demn.engine import Engine
+from demn.errors import BusyError
+from demn.inference.scheduler import Queue
+
+
+def command(rig):
+    return [sys.executable, "-m", "tests.rigged", rig.__name__, "serve"]
+
+
+def _before(owner, name, hook):
+    method = getattr(owner, name)
+
+    def hooked(*arguments, **options):
+        hook()
+        return method(*arguments, **options)
+
+    return patch.object(owner, name, hooked)
+
+
+def busy_while_a_file_named_full_exists():
+    def refuse():
+        if Path("full").exists():
+            raise BusyError("The model is busy.")
+
+    return _before(Queue, "run", refuse)
+
+
+def loading_until_a_file_named_go_exists():
+    def wait():
+        while not Path("go").exists():
+            time.sleep(0.1)
+
+    return _before(Engine, "model", wait)
+
+
+def logging_what_spills_to_disk():
+    return _before(SpooledTemporaryFile, "rollover", lambda: print("spilled", flush=True))
+
+
+def checkpoints_in_the_working_folder():
+    return patch.object(settings, "CHECKPOINTS", Path())
+
+
+def corpora_at_the_hubs_address():
+    corpus = replace(corpora.TEST, source=os.environ["HF_ENDPOINT"])
+    return patch.multiple(corpora, TEST=corpus, VALIDATION=corpus)
+
+
+if __name__ == "__main__":
+    with globals()[sys.argv.pop(1)]():
+        cli.main()

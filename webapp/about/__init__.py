@@ -1,0 +1,1 @@
+"""About: the task, the model, and the paper's experiments."""

@@ -1,0 +1,66 @@
+"""The public API's routes."""
+
+from dataclasses import asdict
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from demn.engine import engine
+from demn.inference.results import Prediction
+from demn.text.story import Story, StoryError, length_problem
+from webapp.api import schema
+from webapp.routing.endpoints import post, ready_model, refusal
+
+
+def _predict(body: schema.Predict) -> dict[str, Any]:
+    name = ready_model(body.checkpoint)
+    from demn.inference import probes
+    from demn.text import language
+
+    typed = [body.plot] if isinstance(body.plot, str) else body.plot
+    if too_long := length_problem([*typed, *body.endings]):
+        raise StoryError({"plot": too_long})
+    plot = language.split_plot(body.plot) if isinstance(body.plot, str) else tuple(body.plot)
+    story = Story(plot, body.endings, body.id)
+    if body.explain:
+        return engine.explain(story, name).to_json()
+    margin = engine.probe(name, probes.strike, Story(plot, body.endings), frozenset())
+    return Prediction(story, name, margin).to_json()
+
+
+def _state(name: str) -> schema.ModelState:
+    state = schema.ModelState(**asdict(engine.status(name)))
+    if state.state == "ready":
+        model = engine.model(name)
+        state.precision = model.placement.precision
+        state.waiting, state.calls = len(model.queue), model.queue.answered
+    return state
+
+
+async def _readiness(_: Request) -> Response:
+    name = engine.answering()
+    body = schema.Readiness(
+        ready=name is not None,
+        checkpoint=name,
+        device=engine.model(name).placement.device.kind if name else None,
+        models={offered: _state(offered) for offered in engine.offered},
+    )
+    return JSONResponse(body.model_dump(), 200 if name else 503)
+
+
+async def _description(_: Request) -> Response:
+    return JSONResponse(schema.openapi())
+
+
+async def _missing(_: Request) -> Response:
+    return refusal(404, "No such route: use GET /api/ready or POST /api/predict.")
+
+
+ROUTES = [
+    Route("/api/ready", _readiness),
+    post("/api/predict", schema.Predict, _predict),
+    Route("/api/openapi.json", _description),
+    Route("/api/{rest:path}", _missing, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]),
+]

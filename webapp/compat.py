@@ -1,0 +1,29 @@
+"""Every reach into the private parts of Streamlit and Starlette. Check each after an upgrade."""
+
+from collections.abc import Callable
+from functools import cache
+
+from starlette.formparsers import MultiPartParser
+from streamlit import net_util, runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+
+def forbid_address_lookups() -> None:
+    """Streamlit would ask outside hosts for these whenever a socket comes from another origin."""
+    net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
+
+
+def keep_uploads_in_memory(size: int) -> None:
+    """Starlette would pass any upload of more than 1 MB through a temporary file."""
+    MultiPartParser.spool_max_size = size
+
+
+def session() -> tuple[str, Callable[[], bool]]:
+    """This run's session id, and a test for any thread of whether its browser is connected.
+
+    Streamlit publishes neither, and a model's queue needs both to drop abandoned work.
+    """
+    context = get_script_run_ctx()
+    assert context
+    name, server = context.session_id, runtime.get_instance()
+    return name, lambda: server.is_active_session(name)

@@ -1,0 +1,66 @@
+"""The reliability chart: how often the model is right, against how sure it is."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import altair as alt
+
+from webapp.shared.theme import GREY
+
+if TYPE_CHECKING:
+    from demn.evaluation.metrics import Bin
+
+_ACCENT = "#6f79e0"  # the theme's, lightened to hold on both backgrounds
+
+
+def sentence(bins: Sequence["Bin"]) -> str:
+    stories = sum(each["stories"] for each in bins)
+    sure = sum(each["confidence"] * each["stories"] for each in bins) / stories
+    right = sum(each["accuracy"] * each["stories"] for each in bins) / stories
+    return (
+        f"On average it is **{sure:.0%}** sure and **{right:.0%}** right. "
+        "Dots below the dashed line are too sure."
+    )
+
+
+def chart(bins: Sequence["Bin"]) -> dict[str, Any]:
+    """A Vega-Lite spec, with a dot for each bin of confidence."""
+    return _spec() | {"data": {"values": list(bins)}}
+
+
+@cache
+def _spec() -> dict[str, Any]:
+    ink: dict[str, Any] = {"titleColor": "currentColor", "labelColor": "currentColor"}
+    axis = alt.Axis(format=".0%", tickCount=5, titleFontSize=13, **ink)
+    base = alt.Chart().encode(
+        x=alt.X(
+            "confidence:Q",
+            title="How sure",
+            scale=alt.Scale(domain=[0.5, 1], zero=False),
+            axis=axis,
+        ),
+        y=alt.Y("accuracy:Q", title="How often right", scale=alt.Scale(domain=[0, 1]), axis=axis),
+    )
+    perfect = alt.Chart().mark_rule(color=GREY, strokeDash=[4, 4], aria=False)
+    legend = alt.Legend(title="Stories", format=",d", tickCount=3, tickMinStep=1, **ink)
+    layers = [
+        perfect.encode(x=alt.datum(0.5), y=alt.datum(0.5), x2=alt.datum(1), y2=alt.datum(1)),
+        base.mark_line(color=_ACCENT, strokeWidth=1.5, aria=False),
+        base.mark_circle(color=_ACCENT, opacity=1).encode(
+            size=alt.Size(
+                "stories:Q", scale=alt.Scale(range=[16, 320], domainMin=1), legend=legend
+            ),
+            tooltip=[
+                alt.Tooltip("confidence:Q", title="Sure", format=".1%"),
+                alt.Tooltip("accuracy:Q", title="Right", format=".1%"),
+                alt.Tooltip("stories:Q", title="Stories", format=","),
+            ],
+        ),
+    ]
+    spec = (
+        alt.layer(*layers, data=alt.Data(values=[]))
+        .properties(height=255, background="transparent")
+        .to_dict()
+    )
+    return {key: value for key, value in spec.items() if key not in {"datasets", "config"}}

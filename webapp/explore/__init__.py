@@ -1,0 +1,1 @@
+"""Explore: a story, its verdict, and the reasons."""

@@ -1,0 +1,79 @@
+"""What Explore's component calls. They keep no state, so they outlast a restart."""
+
+from dataclasses import asdict
+from typing import Any, Literal
+
+from pydantic import Field
+
+from demn.engine import engine
+from demn.errors import DemnError
+from webapp.explore import export, stories
+from webapp.routing.endpoints import Body, post, ready_model
+from webapp.shared import links, status, story_data, wording
+
+MOST_STORIES = 20  # in a talk
+
+
+class Linked(Body):
+    story: str  # as in a link
+    checkpoint: str
+
+
+class Probe(Linked):
+    question: Literal["explain", "strike", "check", "effects", "switch", "sentences"]
+    words: list[int] = Field([], max_length=600)
+    parts: tuple[str, ...] = ()
+
+
+class Export(Body):
+    stories: list[Linked] = Field(min_length=1, max_length=MOST_STORIES)
+    talk: bool = False
+
+
+def _shown(body: Linked) -> dict[str, Any]:
+    return story_data.everything(
+        engine.explain(links.decode(body.story), ready_model(body.checkpoint))
+    )
+
+
+def _probe(body: Probe) -> dict[str, Any]:
+    name, story = ready_model(body.checkpoint), links.decode(body.story)
+    from demn.inference import probes
+
+    match body.question:
+        case "explain":
+            return _shown(body)
+        case "strike":
+            return {"margin": engine.probe(name, probes.strike, story, frozenset(body.words))}
+        case "switch":
+            return {"margin": engine.probe(name, probes.switch_off, story, frozenset(body.parts))}
+        case "sentences":
+            return asdict(engine.probe(name, probes.sentence_shares, story))
+        case "effects":
+            if len(body.words) > story_data.EFFECTS_AT_ONCE:
+                raise DemnError(f"Ask for at most {story_data.EFFECTS_AT_ONCE} words at a time.")
+            return {"effects": engine.probe(name, probes.word_effects, story, tuple(body.words))}
+        case "check":
+            result = engine.probe(name, probes.check_highlights, story)
+            changes = {"top_change": result.top_change, "random_change": result.random_change}
+            return asdict(result) | changes | {"says": wording.check(result)}
+
+
+def _export(body: Export) -> dict[str, str]:
+    explained = list(map(_shown, body.stories))
+    if not body.talk:  # the file will have no server to ask
+        for shown, linked in zip(explained, body.stories, strict=True):
+            shown["shares"] = _probe(Probe(**linked.model_dump(), question="sentences"))
+    return {"html": export.page(explained, talk=body.talk)}
+
+
+ROUTES = [
+    post("/ui/explore/predict", stories.Predict, stories.Predict.answer),
+    post("/ui/explore/link", stories.Link, stories.Link.answer),
+    post("/ui/explore/sample", stories.Sample, stories.Sample.answer),
+    post("/ui/explore/example", stories.Example, stories.Example.answer),
+    post("/ui/explore/twin", stories.Twin, stories.Twin.answer),
+    post("/ui/explore/probe", Probe, _probe),
+    post("/ui/explore/export", Export, _export),
+    post("/ui/explore/status", Body, lambda _: status.loading(), limited=False),
+]

@@ -1,0 +1,150 @@
+// The story's form. A half-typed story stays in the tab's session storage.
+
+import { storage } from "../../shared/static/address.js";
+import { button, fill, growingField, h } from "../../shared/static/dom.js";
+
+const KINDS = {
+  any: "Any story",
+  mistake: "The model's mistakes",
+  close: "Close calls",
+  exposition: "The exposition decides",
+  pair: "Contrast pairs",
+};
+const SPLIT_HINT = "To split one again, press Shift+Enter inside it; to drop one, empty it.";
+
+/** @param {Store} store */
+export function editor(store, { booth }) {
+  const draft = storage("sessionStorage", "demn.draft", { persistent: !booth });
+  const [fields, messages, source] = [h("div.fields"), h("div", { role: "alert" }), h("p.small.source")];
+  const inputs = () => [...fields.querySelectorAll("textarea")];
+  const named = (name) => inputs().find((input) => input.name === name);
+
+  /** `plot` is a string in the one-box form, and a list of sentences otherwise. */
+  function typed() {
+    const values = (kind) => inputs().flatMap((input) => (input.className === kind ? input.value : []));
+    return { plot: values("box")[0] ?? values("sentence"), endings: values("ending") };
+  }
+
+  const remember = () => draft.set({ base: store.get().story?.code, ...typed() });
+  const predict = () => store.predict(typed());
+
+  function field(kind, name, label, value, placeholder) {
+    const onkeydown = (event) => {
+      const submits = kind === "box" ? event.ctrlKey || event.metaKey : !event.shiftKey;
+      if (event.key !== "Enter" || event.isComposing || !submits) return;
+      event.preventDefault();
+      predict();
+    };
+    return growingField(kind, value, { name, placeholder, "aria-label": label, onkeydown, oninput: remember }).wrapper;
+  }
+
+  function draw({ plot, endings }) {
+    const row = (label, tone, boxes) => [h(`b.tag.${tone}`, label), h(`div.inputs.${tone}`, boxes)];
+    const sentence = (text, n) => field("sentence", `sentence ${n + 1}`, `Sentence ${n + 1}`, text);
+    const focused = inputs().find((input) => input.matches(":focus"))?.name;
+    fill(
+      fields,
+      typeof plot === "string"
+        ? row(
+            "Plot",
+            "exposition",
+            field(
+              "box",
+              "plot",
+              "Plot",
+              plot,
+              "Four sentences, in a paragraph or one to a line. The last is the climax.",
+            ),
+          )
+        : [
+            row("Exposition", "exposition", plot.slice(0, -1).map(sentence)),
+            row("Climax", "climax", sentence(plot.at(-1), plot.length - 1)),
+          ],
+      endings.map((text, n) =>
+        row(
+          `Ending ${n + 1}`,
+          `e${n + 1}`,
+          field("ending", `ending ${n + 1}`, `Ending ${n + 1}`, text, "One way that it could end"),
+        ),
+      ),
+    );
+    named(focused)?.focus({ preventScroll: true });
+  }
+
+  function showProblems(problems) {
+    for (const old of fields.querySelectorAll(".problem")) old.remove();
+    for (const input of inputs()) input.ariaInvalid = null;
+    fill(messages, problems.page && h("p.problem", problems.page));
+    for (const [name, text] of Object.entries(problems).filter(([each]) => each !== "page")) {
+      const input = named(name) ?? inputs().at(-3);
+      input.ariaInvalid = "true";
+      input.parentElement.after(h("p.problem", { role: "alert", "data-for": name }, text));
+    }
+    root.querySelector(".problem")?.scrollIntoView({ block: "nearest" });
+  }
+
+  function writeOwn() {
+    draw({ plot: "", endings: ["", ""] });
+    store.clearProblems();
+    fill(source, "Your story. The verdict shown is still that of the last one.");
+    remember();
+    fields.querySelector("textarea").focus();
+  }
+
+  /** @param {ExploreState["arrival"]} arrival */
+  function showStory({ count, action, split }) {
+    if (action === "model") return;
+    const { story } = store.get();
+    const resumes = action === "link" && (count === 1 || !booth) && draft.get()?.base === story.code;
+    if (count > 1 && !resumes) draft.set({});
+    const { plot, endings } = resumes ? draft.get() : story;
+    // Fields that are right already stay, and so does the cursor.
+    if (JSON.stringify({ plot, endings }) !== JSON.stringify(typed())) draw({ plot, endings });
+    if (action !== "example") examples.value = "";
+    twin.hidden = !story.hasTwin;
+    fill(source, split ? `Split into ${story.plot.length} sentences. ${SPLIT_HINT}` : story.source);
+  }
+
+  function showExamples(groups) {
+    const group = ([label, titles]) =>
+      titles.length > 0 &&
+      h(
+        "optgroup",
+        { label },
+        titles.map((title) => option([title, title])),
+      );
+    fill(examples, h("option", { value: "", hidden: true }, "Examples"), Object.entries(groups).map(group));
+  }
+
+  const option = ([value, label]) => h("option", { value }, label);
+  const sample = () => store.sample(kind.value);
+  const kind = h(
+    "select",
+    { "aria-label": "Kind of story to sample", onchange: sample },
+    Object.entries(KINDS).map(option),
+  );
+  const examples = h("select.examples", { "aria-label": "Examples", onchange: () => store.example(examples.value) });
+  const twin = button("Show its twin", store.twin, { hidden: true });
+  const root = h(
+    "section.card.editor",
+    { "aria-label": "Story" },
+    h("div.card-head", h("span.kicker", "Story"), h("div.joined", button("Sample", sample), kind), examples),
+    messages,
+    fields,
+    h(
+      "div.buttons.actions",
+      button("Write your own", writeOwn),
+      twin,
+      button("Predict", predict, { class: "primary" }),
+    ),
+    source,
+  );
+  store.watch((state) => state.examples, showExamples);
+  store.watch(
+    (state) => state.story?.source,
+    (text) => fill(source, text),
+  );
+  store.watch((state) => state.arrival, showStory);
+  store.watch((state) => state.problems, showProblems);
+  return root;
+}

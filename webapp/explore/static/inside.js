@@ -1,0 +1,265 @@
+// Look inside: the architecture, and each part's own view with its equations.
+
+import { breakdownBars, heatMap, marginBars, waterfall } from "../../shared/static/charts.js";
+import { choice, fill, focusIn, h, liveOutput, report } from "../../shared/static/dom.js";
+import { firstProbability, largest, percent, quote, signed } from "../../shared/static/format.js";
+import { flow, partsOf, shadedText, turnName, weightLegend, wordSpan } from "../../shared/static/prose.js";
+import { figure } from "../../shared/static/save.js";
+import { architecture } from "./architecture.js";
+import { probe } from "./probes.js";
+
+const equations = (...lines) =>
+  h(
+    "div.equations",
+    lines.flat().map(([text, number]) => h("p", h("span", text), number && h("span.small", `(${number})`))),
+  );
+
+const factor = (scale) => (scale === 1 ? "" : `${scale} `);
+
+function attentionMap(name, values, rows, columns, tone) {
+  const describe = (row, column, value) =>
+    `${quote(rows[row])} gives ${percent(value, 1)} of its attention to ${quote(columns[column])}.`;
+  return figure(name, heatMap({ label: `The ${name} matrix`, values, rows, columns, tone, describe }));
+}
+
+/** @param {Explanation} story */
+function memoryCells(story, ending, turn, words) {
+  const bytes = Int8Array.from(atob(story.endings[ending].cells), (letter) => letter.charCodeAt(0));
+  const width = bytes.length / words.length / story.views.length;
+  return words.map((_, place) => {
+    const start = (turn * words.length + place) * width;
+    return Array.from(bytes.subarray(start, start + width), (byte) => byte / 127);
+  });
+}
+
+/** @param {Explanation} story */
+function sentenceShares(story) {
+  const output = liveOutput(h("p.small", "Scoring the story with sentences left out…"));
+  report(output, async () => {
+    const { option, sentences, exact } = await (story.shares ?? probe(story, "sentences"));
+    const last = sentences.length - 1;
+    const steps = sentences.map((value, n) => ({
+      label: story.plot[n],
+      value,
+      tone: n < last ? "exposition" : "climax",
+    }));
+    return [
+      h("p.says", `Sentence ${largest(sentences.map(Math.abs)) + 1} moves the verdict most.`),
+      figure(
+        "sentences",
+        exact
+          ? waterfall([{ label: "The endings alone", value: option, tone: "option" }, ...steps], story.margin)
+          : marginBars(steps.map((step) => ({ ...step, end: step.value }))),
+      ),
+      h(
+        "p.small",
+        exact
+          ? "Exact Shapley values: what each sentence adds, averaged over every order of adding them. Each sentence is its own player here, so the climax can differ from its share in the breakdown."
+          : "Leave-one-out: how much the margin falls without each sentence. Beyond four sentences this stands in for Shapley values, and does not sum to the margin.",
+      ),
+    ];
+  });
+  return output;
+}
+
+const MATCHES = {
+  concatenation: ["u¹ = ReLU(W₁[ō ; õ] + b₁)", 3],
+  difference: ["u² = ReLU(W₂(ō − õ) + b₂)", 4],
+  product: ["u³ = ReLU(W₃(ō ⊙ õ) + b₃)", 5],
+};
+
+/** @param {Explanation} story */
+function turnView(story, ending, turn) {
+  const words = partsOf(story).options[ending];
+  const { gates, memory } = story.endings[ending];
+  const [t, before] = ["¹²³"[turn], "⁰¹²"[turn]];
+  const describe = (row, column, value) => `${quote(words[row])}, dimension ${column + 1}: ${signed(value)}`;
+  const gate = (word, place) =>
+    word.read && h("span.gate", wordSpan(word, gates[turn][place]), h("span.small", gates[turn][place].toFixed(2)));
+  return [
+    h("h3", turnName(story, turn)),
+    h(
+      "p.says",
+      `After this turn the memory is largest at ${quote(words[largest(memory[turn])])}. Each row is one word's memory.`,
+    ),
+    equations([
+      MATCHES[story.views[turn]],
+      [`h${t} = BiLSTM(Wₕ[u${t} ; m${before}])`, 6],
+      [`g${t} = σ(W[h${t} ; m${before}] + b)`, 8],
+      [`m${t} = g${t} ⊙ h${t} + (1 − g${t}) ⊙ m${before}`, 7],
+    ]),
+    figure(
+      `memory-turn-${turn + 1}`,
+      heatMap({
+        label: "The memory, as words by dimensions",
+        values: memoryCells(story, ending, turn, words),
+        rows: words,
+        tone: `e${ending + 1}`,
+        describe,
+      }),
+    ),
+    h("h3", "The gates"),
+    figure(
+      `gates-turn-${turn + 1}`,
+      h(`div.gates.e${ending + 1}`, words.map(gate)),
+      h("p.legend", "Each word's mean gate: 0 keeps the old memory, and 1 replaces it."),
+    ),
+  ];
+}
+
+/** @param {Explanation} story */
+function partView(story, ending, part) {
+  const { exposition, climax, options } = partsOf(story);
+  const [trace, option] = [story.endings[ending], options[ending]];
+  const weights = () =>
+    figure(
+      "weights",
+      shadedText(story.sentences.slice(0, -3), trace.distillation, "exposition"),
+      weightLegend("exposition"),
+    );
+  switch (part) {
+    case "exposition":
+    case "climax":
+      return [
+        h("h3", "Each sentence's share"),
+        equations([["share(s) = mean over orders of M(before s, and s) − M(before s)"]]),
+        sentenceShares(story),
+      ];
+    case "option":
+      return [
+        h("h3", "The encoder"),
+        h(
+          "p.says",
+          story.gated
+            ? "DeBERTa reads the plot with one ending at a time. Its lower layers hide the exposition from the rest; its upper layers reveal it by the distillation weights."
+            : "One BiLSTM reads each segment alone, from word vectors, tags and word matches.",
+        ),
+        equations([
+          [story.gated ? "ē, c̄, ō = tanh(W · DeBERTa(e, c, o))" : "ē, c̄, ō = BiLSTM(e), BiLSTM(c), BiLSTM(o)"],
+        ]),
+        h(
+          "p.prose",
+          flow([option], (word) => wordSpan(word)),
+        ),
+        figure("breakdown", breakdownBars(story)),
+      ];
+    case "distillation":
+      return [
+        h("h3", "Distillation"),
+        h(
+          "p.says",
+          "The exposition is compared with the climax and the ending, and each of its words is rewritten as a mixture of all of them. A row is one such mixture.",
+        ),
+        equations(
+          [["s = (ē − Attn(ē, c̄)) ⊙ (ē − Attn(ē, ō))", 9]],
+          story.gated
+            ? [
+                ["w = softmax(f(ē, s)), from the lower layers"],
+                ["α = softmax(s sᵀ + log w)", 10],
+                ["ẽ = α (ē · w ÷ max w)", 11],
+              ]
+            : [
+                [`α = softmax(${factor(story.scales.alpha)}s sᵀ)`, 10],
+                ["ẽ = α ē", 11],
+              ],
+        ),
+        attentionMap("distillation", trace.alpha, exposition, exposition, "exposition"),
+      ];
+    case "matching":
+      return [
+        h("h3", "Option-climax attention"),
+        h("p.says", "Each word of the ending (a row) looks for its counterpart in the climax."),
+        equations([["Attn(x, y) = softmax(x yᵀ) y", "1, 2"], ["õ = Attn(ō, c̄)"]]),
+        attentionMap("option-climax", trace.climax, option, climax, "climax"),
+      ];
+    case "deem":
+      return [
+        h("h3", "DEEM: the distilled exposition as the first memory"),
+        h("p.says", "Before turn 1, each word of the ending (a row) fills its memory from the distilled exposition."),
+        equations([[story.gated ? "m⁰ = Attn(ō, ẽ), with log w added to its scores" : "m⁰ = Attn(ō, ẽ)", 12]]),
+        attentionMap("option-exposition", trace.exposition, option, exposition, "exposition"),
+      ];
+    case "deeav":
+      return [
+        h("h3", "DEEAV: the distilled exposition as one vector"),
+        h(
+          "p.says",
+          `A summary of the exposition goes straight to the output layer. ${story.gated ? "It is drawn from the words as these weights let them through." : "These are the words' shares in it, aᵀα."}`,
+        ),
+        equations([[`a = softmax(${factor(story.scales.a)}ẽ v${story.gated ? " + log w" : ""})`], ["ê = aᵀ ẽ", 13]]),
+        weights(),
+      ];
+    case "verdict":
+      return [
+        h("h3", "The verdict, read out after each turn"),
+        h(
+          "p.says",
+          "Only the last is the model's answer. The output layer was never trained on the earlier memories, so take those as a hint.",
+        ),
+        equations([
+          ["score = FFN([max m³ ; mean m³ ; ê])", 14],
+          [`margin = (score₁ − score₂) ÷ temperature = ${signed(story.margin)}`],
+          [`P(ending 1) = σ(${signed(story.margin)}) = ${firstProbability(story.margin).toFixed(3)}`],
+        ]),
+        figure("turns", marginBars(story.turnMargins.map((end, turn) => ({ label: turnName(story, turn), end })))),
+      ];
+    default:
+      return turnView(story, ending, Number(part.at(-1)) - 1);
+  }
+}
+
+const PARTS = [
+  "exposition",
+  "climax",
+  "option",
+  "distillation",
+  "matching",
+  "deem",
+  "deeav",
+  "turn1",
+  "turn2",
+  "turn3",
+  "verdict",
+];
+
+/**
+ * `view` is [part, ending number], as a link carries them.
+ * @param {Explanation} story
+ */
+export function insideTab(story, view, onView) {
+  let part = PARTS.includes(view[0]) ? view[0] : "distillation";
+  let ending = view[1] ? Number(view[1] === "2") : Number(story.margin < 0);
+  const picture = h("div");
+  const detail = h("div.detail");
+
+  function draw() {
+    fill(picture, figure("architecture", architecture(story, ending, part, select)));
+    fill(detail, partView(story, ending, part));
+  }
+
+  function select(chosen) {
+    part = chosen;
+    draw();
+    onView([part, ending + 1]);
+    focusIn(picture, `[data-part="${part}"]`);
+    detail.firstElementChild.scrollIntoView({ block: "nearest" });
+  }
+
+  draw();
+  return [
+    h(
+      "div.toolbar",
+      h(
+        "p.says",
+        "Each ending goes through this network alone. Select a part to open it. A margin above zero favours ending 1.",
+      ),
+      choice("Ending", { 0: "Ending 1", 1: "Ending 2" }, ending, (value) => {
+        ending = Number(value);
+        draw();
+        onView([part, ending + 1]);
+      }),
+    ),
+    picture,
+    detail,
+  ];
+}

@@ -1,0 +1,1 @@
+"""What every route shares: limits, errors, the path prefix and the scripts."""

@@ -1,0 +1,37 @@
+"""The features' ES modules. Their addresses mirror their folders, so relative imports hold."""
+
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from webapp.routing.endpoints import refusal
+from webapp.routing.prefix import base_path
+
+ROOT = Path(__file__).parent.parent
+
+
+@cache
+def modules() -> dict[str, str]:
+    """The source of each, by a path such as shared/static/dom.js."""
+    files = sorted(ROOT.glob("*/static/**/*.js"))
+    return {file.relative_to(ROOT).as_posix(): file.read_text("utf-8") for file in files}
+
+
+@cache
+def address(path: str) -> str:
+    """It holds a hash of all modules, so a browser may keep what it gets there."""
+    version = sha256(str(modules()).encode()).hexdigest()[:12]
+    return f"{base_path() or '.'}/ui/static/{version}/{path}"
+
+
+async def _module(request: Request) -> Response:
+    if not (source := modules().get(request.path_params["path"])):
+        return refusal(404, "There is no such script.")
+    return Response(source, 200, {"Cache-Control": "public, max-age=31536000"}, "text/javascript")
+
+
+ROUTES = [Route("/ui/static/{version}/{path:path}", _module)]

@@ -1,0 +1,23 @@
+"""What the shared scripts call."""
+
+from functools import lru_cache
+
+from demn.errors import DemnError
+from webapp.routing.endpoints import Body, post
+
+
+class Qr(Body):
+    text: str
+
+
+@lru_cache(maxsize=8)  # a whole hall may ask for one
+def _qr(text: str) -> dict[str, str]:
+    import segno
+
+    try:
+        return {"image": segno.make_qr(text, error="l").svg_data_uri(light="#fff", omitsize=True)}
+    except segno.DataOverflowError as error:
+        raise DemnError("This story is too long for a QR code; the link still works.") from error
+
+
+ROUTES = [post("/ui/qr", Qr, lambda body: _qr(body.text))]

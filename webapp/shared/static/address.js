@@ -1,0 +1,45 @@
+// The link's fragment, and what the browser keeps for the visitor.
+
+/**
+ * The story that Explore showed last. It outlasts a visit to another page, but not a reload.
+ * @type {{code?: string, model?: string, plot?: string[], endings?: string[], answer?: number}}
+ */
+export const explored = {};
+
+export const readAddress = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+export function fragmentOf(fields) {
+  const given = new URLSearchParams(Object.entries(fields).filter(([, value]) => value));
+  return given.size ? `#${given}` : "";
+}
+
+export function writeAddress(fields, { push = false } = {}) {
+  const url = location.pathname + location.search + fragmentOf({ ...readAddress(), ...fields });
+  history[push ? "pushState" : "replaceState"](history.state, "", url);
+}
+
+/** Hears of Back and Forward, unless they lead to another page. */
+export function onHistory(listener, signal) {
+  const page = () => location.pathname.replace(/\/$/, "");
+  const own = page();
+  addEventListener("popstate", () => page() === own && listener(), { signal });
+}
+
+/** A JSON value in "localStorage" or "sessionStorage", or only in memory where that is refused. */
+export function storage(kind, name, { persistent = true } = {}) {
+  let held = null;
+  const attempt = (work) => {
+    try {
+      return persistent ? work(window[kind]) : null;
+    } catch {
+      return null;
+    }
+  };
+  return {
+    get: () => attempt((store) => JSON.parse(store.getItem(name))) ?? held,
+    set(value) {
+      held = value;
+      attempt((store) => store.setItem(name, JSON.stringify(value)));
+    },
+  };
+}

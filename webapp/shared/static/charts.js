@@ -1,0 +1,142 @@
+// Figures that are drawn in the browser, so that they follow the pointer and work in a download.
+import { h, svg } from "./dom.js";
+
+const REACH = 4; // log-odds either side of zero; wider only when a story needs it
+
+/** Bars from `start` to `end` on the log-odds axis, with ending 1 to the left. */
+export function marginBars(rows) {
+  const furthest = Math.max(...rows.flatMap(({ start = 0, end }) => [start, end].map(Math.abs)));
+  const reach = Math.max(REACH, 2 * Math.ceil(furthest / 2));
+  const at = (margin) => 50 - (50 * margin) / reach;
+  const bar = ({ label, start = 0, end, tone }) => {
+    const size = Math.abs(end - start).toFixed(1);
+    const style = `left:${at(Math.max(start, end))}%;width:${Math.abs(at(start) - at(end))}%`;
+    const text = size === "0.0" ? size : `${size} for ending ${end > start ? 1 : 2}`;
+    return [
+      h("span.name", label),
+      h("span.track", h("i.zero"), h(`i.fill.${tone ?? (end > 0 ? "e1" : "e2")}`, { style })),
+      h("span.amount", { "data-value": end - start }, text),
+    ];
+  };
+  const ticks = [`← ${reach} for ending 1`, "log-odds", `${reach} for ending 2 →`];
+  const axis = h(
+    "span.axis",
+    ticks.map((tick) => h("span", tick)),
+  );
+  return h("div.bars", rows.map(bar), axis);
+}
+
+/** Each step starts where the last one ended, and the verdict closes the list. */
+export function waterfall(steps, margin) {
+  let end = 0;
+  const rows = steps.map(({ value, ...rest }) => {
+    end += value;
+    return { ...rest, start: end - value, end };
+  });
+  return marginBars([...rows, { label: "= verdict", end: margin }]);
+}
+
+export const breakdownBars = ({ breakdown, margin }) =>
+  waterfall(
+    [
+      { label: "option", value: breakdown.option, tone: "option" },
+      { label: "+ climax", value: breakdown.climax, tone: "climax" },
+      { label: "+ exposition", value: breakdown.exposition, tone: "exposition" },
+    ],
+    margin,
+  );
+
+const ROW = 20;
+const clip = (text) => ([...text].length > 12 ? `${[...text].slice(0, 11).join("")}…` : text);
+
+/** Attention is drawn by its square root, so that small shares still show. */
+const strength = (value, signedValues) => (signedValues ? Math.abs(value) : Math.sqrt(value));
+
+/** A colour of shared/theme.py, as red, green and blue. */
+const rgb = (tone) =>
+  getComputedStyle(document.body)
+    .getPropertyValue(`--${tone}`)
+    .match(/\w\w/g)
+    .map((pair) => parseInt(pair, 16));
+
+function raster(values, colourOf, signedValues) {
+  const canvas = h("canvas", { width: values[0].length, height: values.length });
+  const pixels = new ImageData(canvas.width, canvas.height);
+  values.flat().forEach((value, n) => {
+    pixels.data.set([...colourOf(value), 255 * strength(value, signedValues)], 4 * n);
+  });
+  canvas.getContext("2d").putImageData(pixels, 0, 0);
+  return canvas.toDataURL();
+}
+
+/**
+ * A heat map with a word a row, and a word or (without `columns`) a dimension a column.
+ * Cells are keyed by position, so a repeated word keeps its own.
+ */
+export function heatMap({ label, values, rows, columns = null, tone, describe }) {
+  const [positive, negative] = [rgb(tone), rgb("option")];
+  const colourOf = (value) => (value < 0 ? negative : positive);
+  const count = values[0].length;
+  const cell = columns ? (count > 16 ? ROW : 36) : 4;
+  const [left, top] = [96, columns ? 72 : 24];
+  const frame = { x: left, y: top, width: cell * count, height: ROW * rows.length };
+  const cursor = svg("rect", { class: "cursor", height: ROW, width: cell, visibility: "hidden" });
+  const readout = h("p.readout.live", { role: "status" }, "Point at a cell, or use the arrow keys.");
+  let at = [0, -1];
+
+  function point(row, column) {
+    if (values[row]?.[column] === undefined) return;
+    at = [row, column];
+    const position = { x: left + column * cell, y: top + row * ROW, visibility: "visible" };
+    for (const [name, value] of Object.entries(position)) cursor.setAttribute(name, value);
+    readout.textContent = describe(row, column, values[row][column]);
+  }
+
+  function follow({ currentTarget, clientX, clientY }) {
+    const box = currentTarget.getBoundingClientRect();
+    point(Math.floor((clientY - box.y - top) / ROW), Math.floor((clientX - box.x - left) / cell));
+  }
+
+  function step(event) {
+    const move = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
+    if (!move) return;
+    event.preventDefault();
+    point(at[0] + move[0], Math.max(0, at[1] + move[1]));
+    cursor.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  const picture = svg(
+    "svg",
+    { width: left + frame.width + 40, height: top + frame.height + 2, onpointermove: follow, onpointerdown: follow },
+    svg("image", {
+      ...frame,
+      href: raster(values, colourOf, !columns),
+      preserveAspectRatio: "none",
+      style: "image-rendering:pixelated",
+    }),
+    svg("rect", { ...frame, class: "frame" }),
+    rows.map((word, row) =>
+      svg(
+        "g",
+        { class: "row", "data-n": word.n },
+        svg("rect", { x: 1, y: top + row * ROW, width: left + frame.width, height: ROW }),
+        svg("text", { x: left - 6, y: top + row * ROW + 14, "text-anchor": "end" }, clip(word.text)),
+      ),
+    ),
+    columns?.map((word, column) => {
+      const transform = `translate(${left + (column + 0.5) * cell + 2},${top - 5}) rotate(-55)`;
+      return svg("text", { transform, class: "head" }, clip(word.text));
+    }) ?? svg("text", { x: left, y: 16 }, `dimensions 1 to ${count}`),
+    cursor,
+  );
+  const steps = columns ? [0, 0.05, 0.25, 0.5, 1] : [-1, -0.5, 0, 0.5, 1];
+  const swatch = (value) => {
+    const colour = `rgba(${colourOf(value)},${strength(value, !columns)})`;
+    return h("span.key", h("i", { style: `background:${colour}` }), columns ? `${100 * value}%` : value);
+  };
+  return [
+    h("div.scroll", { tabindex: 0, role: "img", "aria-label": label, onkeydown: step }, picture),
+    h("p.legend", steps.map(swatch)),
+    readout,
+  ];
+}

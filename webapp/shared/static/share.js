@@ -1,0 +1,34 @@
+// A link to copy or scan.
+import { button, h, liveOutput, report } from "./dom.js";
+import { postJson } from "./http.js";
+
+const LOCAL = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
+
+export function linkToShare(link, label) {
+  const field = h("input.link", { readonly: true, value: link, "aria-label": label, onfocus: () => field.select() });
+  const [copied, code] = [liveOutput(), liveOutput()];
+  const copy = () =>
+    report(copied, async () => {
+      field.select();
+      // Browsers offer the clipboard only over HTTPS and on localhost.
+      await navigator.clipboard?.writeText(link);
+      return h(
+        "p.small",
+        navigator.clipboard ? "Copied." : "The link is selected: copy it with your keyboard or menu.",
+      );
+    });
+  report(code, async () =>
+    h("img.qr", { src: (await postJson("qr", { text: link })).image, alt: "QR code of the link" }),
+  );
+  const isLocal = LOCAL.test(h("a", { href: link }).hostname);
+  return [
+    h("div.buttons", field, button("Copy", copy)),
+    copied,
+    isLocal &&
+      h(
+        "p.warning",
+        "This link points at localhost, so it opens only on this computer. To share it, serve the app on a public address and set DEMN_PUBLIC_URL.",
+      ),
+    code,
+  ];
+}

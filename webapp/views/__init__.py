@@ -1,1 +1,0 @@
-"""Finished data to charts and component data. No model and no state."""

@@ -1,1 +1,0 @@
-"""The Results view of the About page: the paper's experiments, from their stored output."""
