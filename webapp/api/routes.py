@@ -9,7 +9,8 @@ from starlette.routing import Route
 
 from demn.engine import engine
 from demn.inference.results import Prediction
-from demn.text.story import Story, StoryError, length_problem
+from demn.text.story import Story
+from demn.text.typed import story_from_text
 from webapp.api import schema
 from webapp.routing.endpoints import post, ready_model, refusal
 
@@ -17,16 +18,11 @@ from webapp.routing.endpoints import post, ready_model, refusal
 def _predict(body: schema.Predict) -> dict[str, Any]:
     name = ready_model(body.checkpoint)
     from demn.inference import probes
-    from demn.text import language
 
-    typed = [body.plot] if isinstance(body.plot, str) else body.plot
-    if too_long := length_problem([*typed, *body.endings]):
-        raise StoryError({"plot": too_long})
-    plot = language.split_plot(body.plot) if isinstance(body.plot, str) else tuple(body.plot)
-    story = Story(plot, body.endings, body.id)
+    story = story_from_text(body.plot, body.endings, body.id)
     if body.explain:
         return engine.explain(story, name).to_json()
-    margin = engine.probe(name, probes.strike, Story(plot, body.endings), frozenset())
+    margin = engine.probe(name, probes.strike, Story(story.plot, story.endings), frozenset())
     return Prediction(story, name, margin).to_json()
 
 

@@ -9,6 +9,7 @@ from demn.engine import engine
 from demn.errors import DemnError
 from demn.inference import sampling
 from demn.text.story import Story, StoryError, length_problem
+from demn.text.typed import story_from_text
 from webapp.explore.solving import solve
 from webapp.routing.endpoints import Body
 from webapp.shared import links
@@ -46,10 +47,9 @@ class Predict(StoryRequest):
         plot: list[str] = []
         for text in filter(str.strip, typed):
             whole = isinstance(self.plot, list) and len(text.strip().splitlines()) == 1
-            plot += [text.strip()] if whole else _split(text)
-        first, second = (ending.strip() for ending in self.endings)
+            plot += [text] if whole else _split(text)
         try:
-            return Story(tuple(plot), (first, second))
+            return story_from_text(plot, self.endings)
         except StoryError as error:
             if len(plot) == 1 and any(map(str.isalpha, plot[0])):
                 error.problems["plot"] += " Put each sentence on its own line."

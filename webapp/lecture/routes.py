@@ -14,7 +14,8 @@ from demn.checkpoint.metadata import LectureCheckpoint
 from demn.engine import engine
 from demn.errors import DemnError
 from demn.lecture.questions import Excerpt, Puzzle
-from demn.text.story import Story, length_problem
+from demn.text.story import Story
+from demn.text.typed import story_from_text
 from webapp.routing.endpoints import Body, post
 from webapp.shared import links
 
@@ -39,14 +40,7 @@ def _question(body: Asking) -> Hashable:
         case "refreader", (text,):
             return Excerpt(text)
         case "chains", (plot, first, second):
-            if problem := length_problem(body.fields):
-                raise DemnError(problem)
-            sentences = tuple(line.strip() for line in plot.splitlines() if line.strip())
-            if len(sentences) == 1:
-                from demn.text.language import split_plot
-
-                sentences = split_plot(plot)
-            return Story(sentences, (first.strip(), second.strip()))
+            return story_from_text(plot, (first, second))
     raise DemnError(f"{body.model} does not take {len(body.fields)} fields.")
 
 

@@ -114,7 +114,8 @@ def test_the_chains_judge_the_story_on_explore_beside_demn(new_page, server):
             shown = page.locator(f'[data-chain="{chain}"][data-variant="{variant}"] .word')
             assert values(shown) == pytest.approx(gates, abs=1e-3)
 
-    field(page, "Plot").fill(" ".join(STORY.plot).replace("Ana", "Zxqv"))
+    numbered = "\n".join(f"{n}. {sentence}" for n, sentence in enumerate(STORY.plot, 1))
+    field(page, "Plot").fill(numbered.replace("Ana", "Zxqv"))
     press(page, "Run")
     expect(page.locator(".gated .climax").first).to_have_text(STORY.plot[-1])
     expect(page.locator(".notes")).to_contain_text("“Zxqv”")
