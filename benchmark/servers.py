@@ -55,6 +55,7 @@ def running(*, baseline: bool = False, models: str = "") -> Iterator[Server]:
     command = [*_ONE_BUTTON, "--server.port"] if baseline else ["demn", "serve", "--port"]
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w+") as log:
         settings = {"DEMN_MODELS": models, "DATABASE_URL": f"sqlite:///{folder}/review.db"}
+        settings["DEMN_TRUST_DISK"] = "1"
         started = time.perf_counter()
         process = subprocess.Popen(
             [sys.executable, "-m", *command, port],

@@ -14,6 +14,7 @@ from tests.support import PATIENCE, STORY, chromium, serving
 os.environ["DEMN_OFFLINE"] = "1"
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests, their servers and a browser share cores
 os.environ.pop("DATABASE_URL", None)
+os.environ["DEMN_TRUST_DISK"] = "1"  # temporary folders may be in memory, or in a container
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 hypothesis.settings.load_profile("seeded")
 expect.set_options(timeout=500 * PATIENCE)

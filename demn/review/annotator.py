@@ -31,7 +31,7 @@ _WITH_TEXT = select(judgments, stories.c.plot, stories.c.endings).join(stories)
 _ROW = _WITH_TEXT.where(assignment.MY_STORY)
 _QUEUE = _WITH_TEXT.where(MINE, judgments.c.state == HELD).order_by(judgments.c.turn).limit(IN_HAND)
 _HISTORY = (
-    select(*judgments.c["story_id", "state", "excluded"], judgments.c.revealed_at.is_not(None))
+    select(*judgments.c["story_id", "state", "exclusion"], judgments.c.revealed_at.is_not(None))
     .where(MINE)
     .order_by(judgments.c.turn)
 )
@@ -130,7 +130,7 @@ class Annotator:
             row = transaction.row(story)
             if row.revealed_at:
                 raise DemnError("You have seen the model's verdict, so your blind answer stands.")
-            if row.excluded:
+            if row.exclusion:
                 raise DemnError("The owner has set that answer aside, so it cannot be undone.")
             if row.state in {JUDGED, SKIPPED}:
                 transaction.change(story, state=HELD, blind=None, judged_at=None)

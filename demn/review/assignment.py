@@ -21,13 +21,13 @@ _seats = judgments.alias()
 # Stories that fewer than `per_story` people have judged or have in hand.
 WANTING = bindparam("per_story") > (
     select(func.count())
-    .where(_seats.c.story_id == stories.c.id, ~_seats.c.excluded)
+    .where(_seats.c.story_id == stories.c.id, _seats.c.exclusion == 0)
     .where((_seats.c.state == HELD) | (_seats.c.state == JUDGED))
     .scalar_subquery()
 )
 CHANGE = update(judgments).where(MY_STORY)
 _LAST_TURN = select(func.max(judgments.c.turn)).where(MINE)
-_FIRST_TIME = insert(judgments).values(excluded=False, note="")
+_FIRST_TIME = insert(judgments).values(note="")
 
 
 def hand(connection: Connection, annotator: int, story_ids: Sequence[int]) -> None:

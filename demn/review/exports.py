@@ -11,7 +11,9 @@ from demn.review.constants import ANSWERS
 from demn.review.records import Entry, Judgment, Records
 from demn.text.story import Story
 
-FORMAT = 1
+FORMAT = 2
+# In each of these an ending is a number, as in `answer`, so that any two can be compared.
+_ANSWER_COLUMNS = ("blind_answer", "revised_answer", "outcome", "model_choice")
 Table = Literal["judgments", "stories", "settled"]
 Row = dict[str, object]
 
@@ -49,7 +51,11 @@ def _row(records: Records, entry: Entry, answer: int | None, results: Row) -> Ro
         "checkpoint_identity": entry.identity,
         "export_format": FORMAT,
     }
-    return story_cells(story, {"story_number": entry.number, **results, **model}, entry.extras)
+    cells = {"story_number": entry.number, **results, **model}
+    cells |= {
+        name: int(str(cells[name])) for name in _ANSWER_COLUMNS if cells.get(name) in {"1", "2"}
+    }
+    return story_cells(story, cells, entry.extras)
 
 
 def _judgment(name: str, judgment: Judgment) -> Row:

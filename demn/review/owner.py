@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from demn.errors import DemnError
 from demn.files import StoryRow
@@ -121,10 +121,13 @@ class ReviewSet:
     def exclude(self, annotator: int, excluded: bool = True) -> int:
         """Sets aside their judgments so far, or counts them again. Later ones count as usual."""
         with self._locked(annotator) as connection:
+            latest = select(func.max(judgments.c.exclusion)).filter_by(annotator_id=annotator)
+            number = connection.scalar(latest) or 0
+            old, new = (0, number + 1) if excluded else (number, 0)
             theirs = update(judgments).filter_by(
-                annotator_id=annotator, state=constants.JUDGED, excluded=not excluded
+                annotator_id=annotator, state=constants.JUDGED, exclusion=old
             )
-            return connection.execute(theirs.values(excluded=excluded)).rowcount
+            return connection.execute(theirs.values(exclusion=new)).rowcount
 
     def reassign(self, annotator: int, to: int | None = None) -> tuple[int, int]:
         """Takes back their unfinished stories. Returns how many went to `to`, and how many went

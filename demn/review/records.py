@@ -22,7 +22,7 @@ class Judgment:
     annotator_id: int
     blind: Answer
     swapped: bool
-    excluded: bool
+    exclusion: int  # which of the annotator's exclusions set it aside, or 0
     judged_at: datetime
     revealed_at: datetime | None
     revised: Answer | None
@@ -30,6 +30,10 @@ class Judgment:
     highlights_sensible: bool | None
     cause: str | None
     note: str
+
+    @property
+    def excluded(self) -> bool:
+        return self.exclusion > 0
 
 
 @dataclass(frozen=True)

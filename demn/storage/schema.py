@@ -5,6 +5,7 @@ Every stored answer and margin refers to the endings in the file's order.
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     DateTime,
@@ -16,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 metadata = MetaData()
@@ -86,7 +88,8 @@ judgments = Table(
     Column("turn", Integer, nullable=False),  # its place in the annotator's sequence
     Column("swapped", Boolean, nullable=False),
     Column("state", Text, nullable=False),
-    Column("excluded", Boolean, nullable=False),
+    # Which of the annotator's exclusions set it aside, from 1. It counts while this is 0.
+    Column("exclusion", Integer, nullable=False, server_default="0"),
     Column("blind", Text),
     Column("judged_at", DateTime),
     Column("revealed_at", DateTime),
@@ -95,4 +98,13 @@ judgments = Table(
     Column("highlights_sensible", Boolean),
     Column("cause", Text),
     Column("note", Text, nullable=False),
+    Column("passed", Boolean, nullable=False, server_default=false()),  # Next, on its verdict
+)
+
+# The owner's cookies that no longer count, kept until they would have expired.
+sign_outs = Table(
+    "review_sign_outs",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("expiry", BigInteger, nullable=False),  # Unix time
 )

@@ -4,7 +4,7 @@ import io
 import json
 import shutil
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from itertools import permutations
 
 import pytest
@@ -19,6 +19,7 @@ from demn.engine import engine
 from demn.errors import DemnError
 from demn.files import read_stories
 from demn.review import agreement, constants, exports, owner, records, selection
+from demn.storage import location
 from demn.storage.database import Database
 from tests.reviewing import FIRST_FORMAT, story_rows
 from tests.support import ROOT
@@ -86,6 +87,14 @@ def test_a_database_of_the_first_format_opens(tmp_path):
     assert [story.answer for story in settled] == [1, 2]
 
 
+@pytest.mark.parametrize("format", ["csv", "xlsx", "jsonl"])
+def test_an_export_of_format_1_is_still_read(format):
+    """The first release wrote these from the database of the first format."""
+    settled = list(read_stories(FIRST_FORMAT.with_name(f"review-export-1.{format}")))
+    assert [story.answer for story in settled] == [1, 2]
+    assert settled[0].plot[0] == "Owen gets very sick if he eats nuts."
+
+
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     for name in "HOME", "XDG_DATA_HOME":
@@ -108,15 +117,48 @@ def test_the_database_is_private_and_made_in_the_users_folder_at_first_use(home)
 
 
 @pytest.mark.parametrize("variable", ["DYNO", "SPACE_ID"])
-def test_on_a_wiped_disk_review_is_off_until_there_is_a_database(home, monkeypatch, variable):
+@pytest.mark.parametrize("url", ["", "sqlite:///review.db", " sqlite+pysqlite:////data/a.db?x=1"])
+def test_on_a_wiped_host_review_is_off_until_there_is_postgresql(home, monkeypatch, variable, url):
+    monkeypatch.delenv("DEMN_TRUST_DISK")
     monkeypatch.setenv(variable, "web.1")
+    monkeypatch.setenv("DATABASE_URL", url)
+    monkeypatch.chdir(home.parent)
     assert "Set DATABASE_URL" in review_page().warning[0].value
     with pytest.raises(DemnError, match="Review is off"):
         Database.from_environment()
-    assert not home.exists()
-    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{home.parent / 'lasting.db'}")
+    assert list(home.parent.iterdir()) == []
+    monkeypatch.setenv("DATABASE_URL", "postgres://demn@127.0.0.1/demn")
     assert not review_page().warning
-    Database.from_environment().close()
+
+
+@pytest.mark.parametrize(
+    ("root", "volume", "contained", "cause"),
+    [
+        ("overlay", None, False, "deleted with this container"),
+        ("btrfs", None, True, "deleted with this container"),
+        ("ext4", "tmpfs", False, "only in memory"),
+        ("overlay", "ext4", True, None),
+        ("btrfs", "btrfs", True, None),
+        ("btrfs", None, False, None),
+    ],
+)
+def test_review_needs_a_disk_that_lasts(tmp_path, monkeypatch, root, volume, contained, cause):
+    folder, link, table = tmp_path / "my data", tmp_path / "link", tmp_path / "mountinfo"
+    folder.mkdir()
+    link.symlink_to(folder)
+    mounts = {"/": root, f"{tmp_path}/my": "xfs", f"{tmp_path}/my\\040data": volume}
+    lines = (f"2 1 0:9 / {at} rw shared:1 - {kind} x rw\n" for at, kind in mounts.items() if kind)
+    table.write_text("".join(lines))
+    monkeypatch.setattr(location, "_MOUNTS", table)
+    monkeypatch.setattr(location, "_CONTAINER_MARKS", [table] * contained)
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder))
+    for url in "", f"sqlite:///{link}/review.db":
+        monkeypatch.setenv("DATABASE_URL", url)
+        monkeypatch.delenv("DEMN_TRUST_DISK")
+        with pytest.raises(DemnError, match=cause) if cause else nullcontext():
+            Database.from_environment().close()
+        monkeypatch.setenv("DEMN_TRUST_DISK", "1")
+        assert location.why_off() == ""
 
 
 @pytest.mark.parametrize("url", ["sqlite://", "sqlite:///:memory:", "review.db"])

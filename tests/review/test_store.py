@@ -9,10 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, replace
 from http.client import HTTPException
-from urllib.parse import quote
 
 import openpyxl
-import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -28,7 +26,7 @@ from demn.review.verdicts import Recorder
 from demn.storage import schema
 from demn.storage.database import VERSION_TABLE, Database, StorageError
 from demn.text.story import Story
-from tests.reviewing import PASSWORD, join, judge, make_set, member, postgres_cluster, story_rows
+from tests.reviewing import join, judge, make_set, member, story_rows
 from tests.support import PATIENCE, STORY, free_port, serving
 from webapp.shared import story_data
 
@@ -49,33 +47,6 @@ def answers(review):
 
 def plots(state):
     return [tuple(card.plot) for card in state.queue]
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with postgres_cluster() as port:
-        yield f"postgres://demn:{quote(PASSWORD)}@127.0.0.1:{port}"
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def url(request, tmp_path):
-    if request.param == "sqlite":
-        return f"sqlite:///{tmp_path / 'review.db'}"
-    address = request.getfixturevalue("postgres")
-    with psycopg.connect(f"{address}/postgres", autocommit=True) as connection:
-        connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-    return f"{address}/postgres?sslmode=disable"
-
-
-@pytest.fixture
-def database(url):
-    with closing(Database(url)) as opened:
-        yield opened
-
-
-@pytest.fixture
-def recorder(database, bilstm):
-    return Recorder(database, story_data.highlights)
 
 
 def test_the_migrations_build_the_schema(database):
@@ -331,7 +302,7 @@ def test_exports_hold_the_text_exactly_and_no_formula(database, recorder, bilstm
     expected = {
         "sentence1": "=1+1 is two.",
         "annotator": "=cmd()",
-        "blind_answer": "1",
+        "blind_answer": 1,
         "note": '=HYPERLINK("x")',
         "file note": "\0",
         "checkpoint_identity": bilstm.checkpoint.identity,
@@ -375,7 +346,7 @@ def test_deleting_a_set_removes_all_of_it_and_no_other(database, recorder):
     doomed.delete()
     with database.reading() as connection:
         sizes = [len(connection.execute(select(t)).all()) for t in schema.metadata.tables.values()]
-    assert sizes == [1, 3, 0, 0, 0]
+    assert sizes == [1, 3, 0, 0, 0, 0]
     assert list(owner.titles(database)) == [kept.id]
 
 
@@ -462,3 +433,22 @@ def test_every_acknowledged_judgment_survives_kill_9(database, url, tmp_path):
         stored = set(map(tuple, connection.execute(query)))
     assert len(acknowledged) >= 40
     assert stored >= set(acknowledged)
+
+
+@pytest.mark.parametrize("format", ["xlsx", "jsonl"])
+def test_an_ending_is_a_number_in_every_answer_column(database, recorder, format):
+    review = make_set(database, 2, per_story=1)
+    person = join(review, "a")
+    judge(person, right(A), "both")
+    while recorder.record_some():
+        pass
+    for table, column in ("judgments", "blind_answer"), ("stories", "outcome"):
+        data = exports.export(records.read(review), table, format)
+        if format == "jsonl":
+            first = json.loads(data.splitlines()[0])
+        else:
+            head, cells, _ = openpyxl.load_workbook(io.BytesIO(data)).active.values
+            first = dict(zip(head, cells, strict=True))
+        assert first[column] == first["answer"] == A.answer
+        assert first["model_choice"] in {1, 2}
+        assert first["export_format"] == 2
