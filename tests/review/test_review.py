@@ -195,11 +195,13 @@ def test_the_cookie_expires_and_ends_with_its_token(monkeypatch, capsys):
     assert "could be guessed" in printed
     assert "ça-va" not in printed
     assert access.is_owner_token(" ça-va\n")
-    later = int(time.time()) + 3600
-    cookie = access.cookie(later)
+    cookie, then = access.cookie(), time.time() - access.COOKIE_SECONDS - 60
     assert access.is_owner_cookie(cookie)
-    prolonged = cookie.replace(str(later), str(later + 1))
-    for other in None, "", "ça-va", access.cookie(later - 7200), prolonged, "9" * 5000:
+    with monkeypatch.context() as past:
+        past.setattr(time, "time", lambda: then)
+        expired = access.cookie()
+    prolonged = expired.replace(expired.split(".")[1], cookie.split(".")[1])
+    for other in None, "", "ça-va", "ç.é.à", expired, prolonged, "9" * 5000:
         assert not access.is_owner_cookie(other)
     monkeypatch.setenv("DEMN_OWNER_TOKEN", " ")
     assert not access.is_owner_cookie(cookie)

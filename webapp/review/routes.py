@@ -3,7 +3,6 @@
 SQLAlchemy is imported by the first request that needs it, so that it does not slow the start.
 """
 
-import time
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, get_args
@@ -89,7 +88,7 @@ def _sign_in(request: Request) -> Response:
     response = JSONResponse({})
     response.set_cookie(
         access.COOKIE,
-        access.cookie(int(time.time()) + access.COOKIE_SECONDS),
+        access.cookie(),
         max_age=access.COOKIE_SECONDS,
         secure=request.headers.get("origin", "").startswith("https:"),
         httponly=True,

@@ -1,11 +1,11 @@
 """Who the owner is, and the links. Tokens travel in the fragment, which no log or Referer holds."""
 
-import hmac
+import hashlib
 import os
 import secrets
-import time
 
 import streamlit as st
+from itsdangerous import TimestampSigner
 
 from demn import settings
 from demn.progress import say
@@ -31,16 +31,17 @@ def is_owner_token(token: str) -> bool:
     return tokens.matches(token.strip(), tokens.digest(_token()))
 
 
-def cookie(expiry: int) -> str:
-    """Signed with the token, so that changing the token signs every browser out."""
-    return f"{expiry}.{hmac.digest(os.fsencode(_token()), b'%d' % expiry, 'sha256').hex()}"
+def _signer() -> TimestampSigner:
+    """Keyed with the token, so that changing the token signs every browser out."""
+    return TimestampSigner(os.fsencode(_token()), salt=COOKIE, digest_method=hashlib.sha256)
+
+
+def cookie() -> str:
+    return _signer().sign("owner").decode()
 
 
 def is_owner_cookie(value: str | None) -> bool:
-    expiry = (value or "").partition(".")[0]
-    if not (expiry.isdecimal() and len(expiry) < 12 and int(expiry) > time.time()):
-        return False
-    return tokens.matches(value or "", tokens.digest(cookie(int(expiry))))
+    return _signer().validate(value or "", COOKIE_SECONDS)
 
 
 def is_owner() -> bool:
