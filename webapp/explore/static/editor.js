@@ -2,6 +2,7 @@
 
 import { storage } from "../../shared/static/address.js";
 import { button, fill, growingField, h } from "../../shared/static/dom.js";
+import { keyOf } from "../../shared/static/keyboard.js";
 
 const KINDS = {
   any: "Any story",
@@ -31,7 +32,7 @@ export function editor(store, { booth }) {
   function field(kind, name, label, value, placeholder) {
     const onkeydown = (event) => {
       const submits = kind === "box" ? event.ctrlKey || event.metaKey : !event.shiftKey;
-      if (event.key !== "Enter" || event.isComposing || !submits) return;
+      if (keyOf(event) !== "Enter" || !submits) return;
       event.preventDefault();
       predict();
     };

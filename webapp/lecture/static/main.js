@@ -3,6 +3,7 @@
 import { explored, onHistory, readAddress, writeAddress } from "../../shared/static/address.js";
 import { button, fill, growingField, h } from "../../shared/static/dom.js";
 import { postJson } from "../../shared/static/http.js";
+import { keyOf } from "../../shared/static/keyboard.js";
 import { linkToShare } from "../../shared/static/share.js";
 import chains from "./chains.js";
 import entnet from "./entnet.js";
@@ -86,7 +87,7 @@ export function mount(root, { examples, publicUrl }, signal) {
       growingField(long ? "long" : "", "", {
         "aria-label": label,
         onkeydown: (event) => {
-          if (event.key !== "Enter" || event.isComposing || (long && !event.ctrlKey && !event.metaKey)) return;
+          if (keyOf(event) !== "Enter" || (long && !event.ctrlKey && !event.metaKey)) return;
           event.preventDefault();
           submit();
         },

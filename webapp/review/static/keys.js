@@ -1,5 +1,7 @@
 // Shortcuts. A button names its own key, so a key works exactly when its button is there and enabled.
+
 import { button, h } from "../../shared/static/dom.js";
+import { keyOf } from "../../shared/static/keyboard.js";
 
 export const keyButton = (key, label, onclick, properties = {}) =>
   button([h("kbd", { "aria-hidden": "true" }, key), label], onclick, { "aria-keyshortcuts": key, ...properties });
@@ -28,8 +30,7 @@ export function listen(screen, stage, isBusy, signal) {
   function onKey(event) {
     const [target] = event.composedPath();
     if (event.ctrlKey || event.metaKey || event.altKey || target.matches?.("input, textarea, select")) return;
-    // On a French keyboard the digits need Shift.
-    const key = event.code.match(/^Digit(\d)$/)?.[1] ?? event.key;
+    const key = keyOf(event);
     const control = screen.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}" i]`);
     const ownEnter = key === "Enter" && target.matches?.("button, a, summary");
     if (ownEnter ? !event.repeat : !control) return;

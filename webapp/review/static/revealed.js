@@ -1,7 +1,9 @@
 // The model's verdict and reasons, and the annotator's check of them, which saves itself.
+
 import { breakdownBars } from "../../shared/static/charts.js";
 import { h } from "../../shared/static/dom.js";
 import { highlightsBlock, linkHover } from "../../shared/static/highlights.js";
+import { keyOf } from "../../shared/static/keyboard.js";
 import { verdictSummary } from "../../shared/static/verdict.js";
 import { keyButton, toggles } from "./keys.js";
 
@@ -86,7 +88,8 @@ export function revealedView(
         pause = setTimeout(() => unsaved() && saveNow(), TYPING_PAUSE);
       },
       onkeydown(event) {
-        if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && !event.shiftKey))) return;
+        const key = keyOf(event);
+        if (!(key === "Escape" || (key === "Enter" && !event.shiftKey))) return;
         event.preventDefault();
         stage.focus({ preventScroll: true });
         saveNow();
