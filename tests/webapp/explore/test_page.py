@@ -116,6 +116,17 @@ def test_a_slow_answer_never_replaces_a_later_one(server, new_page):
     expect_solved(page, STORY)
 
 
+def test_a_first_load_that_fails_says_so_and_tries_again(server, new_page):
+    page = new_page(None)
+    page.route("**/ui/explore/link", lambda route: route.abort())
+    page.goto(address(server, STORY))
+    expect(page.locator(".problem")).to_contain_text("cannot be reached")
+    press(page, "Sample")
+    page.unroute("**/ui/explore/link")
+    expect_solved(page, STORY)
+    expect(page.locator(".problem")).to_have_count(0)
+
+
 def test_every_component_and_the_api_work_under_a_path_prefix(tmp_path, new_page):
     with serving(tmp_path, STREAMLIT_SERVER_BASE_URL_PATH="demo/one") as running:
         page, requested = new_page(None), []

@@ -39,6 +39,7 @@ export function createStore(signal) {
 
   /** Posts to a route that gives a story with its verdict, so that the two change in one frame. */
   async function request(route, body, action = route) {
+    if (!state.story && action !== "link") return; // the first story is still on its way
     const mine = ++latest;
     clearTimeout(timer);
     const isQuiet = action === "refresh";
