@@ -17,8 +17,9 @@ def _rounded(values: Any, digits: int = 4) -> Any:
     return np.round(values, digits).tolist()
 
 
-def verdict(explanation: Explanation) -> dict[str, Any]:
-    """All that verdict.js needs."""
+def highlights(explanation: Explanation) -> dict[str, Any]:
+    """All that verdict.js and highlights.js need."""
+    numbers = iter(range(len(explanation.words)))
     story = explanation.story
     return {
         "code": links.encode(story),
@@ -36,13 +37,6 @@ def verdict(explanation: Explanation) -> dict[str, Any]:
             "distillation": wording.distillation(explanation),
             "memory": wording.memory(explanation),
         },
-    }
-
-
-def highlights(explanation: Explanation) -> dict[str, Any]:
-    """All that verdict.js and highlights.js need."""
-    numbers = iter(range(len(explanation.words)))
-    return verdict(explanation) | {
         "sentences": [
             [{"n": next(numbers), **vars(word)} for word in sentence]
             for sentence in explanation.sentences
