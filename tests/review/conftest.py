@@ -7,7 +7,7 @@ import pytest
 from demn.review.verdicts import Recorder
 from demn.storage.database import Database
 from tests.reviewing import PASSWORD, postgres_cluster
-from webapp.views import story_data
+from webapp.shared import story_data
 
 
 @pytest.fixture(scope="session")
