@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from demn.errors import DemnError
+from demn.text.warnings import not_english
 
 # key → label, and whether it is a share
 MEASURES = {
@@ -58,6 +59,8 @@ def lines(report: Mapping[str, Any]) -> list[str]:
     result = [
         f"Stories: {report['stories']:,}, of which it was trained on {report['trained_on']:,}"
     ]
+    if report.get("not_english"):
+        result.append(f"Warning: {not_english(report['not_english'])}")
     if report["accuracy"] is None:
         return [*result, "Accuracy: none, as no story has its right ending"]
     labels = {"accuracy": "Accuracy"} | {key: label for key, (label, _) in MEASURES.items()}

@@ -8,6 +8,7 @@ import numpy as np
 
 from demn.data.contrast import Pair
 from demn.inference.results import Prediction
+from demn.text.warnings import is_english
 
 Report = dict[str, Any]
 
@@ -16,7 +17,7 @@ def summarise(predictions: Iterable[Prediction], trained_on: frozenset[str]) -> 
     """Accuracy and calibration are over the stories that have a label."""
     from demn.evaluation import metrics  # SciPy takes seconds to import
 
-    stories = seen = 0
+    stories = seen = foreign = 0
     signed_margins = array("d")
     waiting: dict[str, Prediction] = {}
     both: list[bool] = []
@@ -25,6 +26,7 @@ def summarise(predictions: Iterable[Prediction], trained_on: frozenset[str]) -> 
         story = prediction.story
         stories += 1
         seen += story.plot_hash in trained_on
+        foreign += not is_english(story)
         if story.answer is None:
             continue
         signed_margins.append(prediction.margin if story.answer == 1 else -prediction.margin)
@@ -37,6 +39,7 @@ def summarise(predictions: Iterable[Prediction], trained_on: frozenset[str]) -> 
                 in_exposition.append(Pair(twin.story, story).exposition_only)
 
     report: Report = {"stories": stories, "labelled": len(signed_margins), "trained_on": seen}
+    report["not_english"] = foreign
     if not signed_margins:
         return report | {"accuracy": None, "interval": None}
     margins = np.array(signed_margins)

@@ -21,6 +21,7 @@ from demn.files.sheet import (
 )
 from demn.files.stories import BrokenRow, StoryRow, parse_rows
 from demn.files.table import Record, Table, sheet_tables
+from demn.text.warnings import is_english, not_english
 
 _PREVIEW_ROWS = 10
 _MAX_CELLS = 2_000_000
@@ -91,6 +92,8 @@ class Preview:
                 f"The column {quoted(right)} is the right ending, so every story's answer is "
                 f"{answers.pop()}. That gives the model no hint: it scores each ending by itself."
             )
+        if foreign := [row.row for row in rows if not is_english(row.story)]:
+            notes.append(f"{not_english(len(foreign))} See row {foreign[0]}.")
         broken = tuple(each for each in parsed if isinstance(each, BrokenRow))
         return ParsedFile(rows, broken, tuple(notes))
 

@@ -1,12 +1,13 @@
 """Whether the highlighted words are the ones that matter, found out by deleting words."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from demn.inference.predictor import Predictor
 from demn.model.network import Trace
+from demn.text import language
 from demn.text.passage import Passage
 
 TOP_WORDS = 3
@@ -28,6 +29,11 @@ class Deletion:
     @property
     def random_change(self) -> float:
         return fmean(abs(margin - self.margin) for margin in self.without_random)
+
+
+def struck(model: Predictor, passage: Passage, sets: Iterable[Collection[int]]) -> list[Passage]:
+    """The passage without each set of words, as this model would read it if typed so."""
+    return language.strike(passage, sets, tagged=model.network.config.encoder.kind == "bilstm")
 
 
 def ranked_exposition(passage: Passage, traces: tuple[Trace, Trace]) -> list[int]:
@@ -71,12 +77,12 @@ def _delete(
         sets = [[n] for n in rng.sample(content, min(draws, len(content)))]
     else:
         sets = [rng.sample(content, len(top)) for _ in range(draws)]
-    without_top, *without_random = model.margins(map(passage.without, [top, *sets]))
+    without_top, *without_random = model.margins(struck(model, passage, [top, *sets]))
     margin = model.margin_of(traces)
     return Deletion(margin, tuple(top), without_top, tuple(without_random))
 
 
 def word_effects(model: Predictor, passage: Passage, numbers: Sequence[int]) -> list[float]:
     """What each word adds to the margin: the margin with it, less the margin without it."""
-    whole, *without = model.margins([passage, *(passage.without([n]) for n in numbers)])
+    whole, *without = model.margins([passage, *struck(model, passage, [[n] for n in numbers])])
     return [whole - margin for margin in without]

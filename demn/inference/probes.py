@@ -53,7 +53,7 @@ def sentence_shares(model: Model, story: Story) -> Shares:
 
 def strike(model: Model, story: Story, numbers: Collection[int]) -> float:
     """The margin with these words struck out."""
-    passage = _having(story, numbers).without(numbers)
+    [passage] = faithfulness.struck(model, _having(story, numbers), [numbers])
     if not all(passage.options):
         raise DemnError("Keep at least one word in each ending.")
     return model.margins([passage])[0]

@@ -6,6 +6,7 @@ from typing import Any
 
 from demn.model.config import Scales
 from demn.text.story import Story
+from demn.text.warnings import story_warnings
 
 Vector = tuple[float, ...]
 Matrix = tuple[Vector, ...]
@@ -35,6 +36,11 @@ class Prediction:
     def probabilities(self) -> tuple[float, float]:
         return probabilities_of(self.margin)
 
+    @property
+    def warnings(self) -> list[str]:
+        """Reasons to doubt the verdict, as short sentences."""
+        return story_warnings(self.story)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "id": self.story.id,
@@ -42,6 +48,7 @@ class Prediction:
             "choice": self.choice,
             "probabilities": list(self.probabilities),
             "margin": self.margin,
+            "warnings": self.warnings,
         }
 
 
@@ -99,15 +106,6 @@ class Explanation(Prediction):
     def words(self) -> list[ShownWord]:
         """All of them, in the order that numbers them: exposition, climax, ending 1, ending 2."""
         return [word for sentence in self.sentences for word in sentence]
-
-    @property
-    def unfamiliar(self) -> bool:
-        """Whether the model mostly does not know the text. Other languages share many words
-        with an English vocabulary, but few of its function words."""
-        words = [word for word in self.words if any(map(str.isalpha, word.text))]
-        unknown = sum(not word.known for word in words)
-        function = sum(not word.content for word in words)
-        return unknown > 0.5 * len(words) or (unknown > 0.15 * len(words) > function)
 
     def to_json(self) -> dict[str, Any]:
         def texts(sentence: tuple[ShownWord, ...]) -> list[str]:

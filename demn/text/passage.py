@@ -83,7 +83,8 @@ class Passage:
         )
 
     def without(self, numbers: Collection[int]) -> "Passage":
-        """Deletes words. The others keep their tags, and a sentence left empty goes."""
+        """Deletes words, and a sentence left empty. The others keep their tags, which suits
+        training; `language.strike` reads what is left afresh."""
         *exposition, climax, first, second = (
             _without(sentence, {n - span.start for n in numbers})
             for sentence, span in zip(self.sentences, self.spans, strict=True)

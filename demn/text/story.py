@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from demn.errors import DemnError
+from demn.text.invisible import visible
 
 MIN_SENTENCES = 2
 MAX_SENTENCES = 12
@@ -55,7 +56,7 @@ def length_problem(texts: Sequence[str]) -> str | None:
     characters = sum(map(len, texts))
     if characters > MAX_CHARACTERS:
         return f"The story has {characters:,} characters; the limit is {MAX_CHARACTERS:,}."
-    rest, words = _WORD.subn("", " ".join(texts))
+    rest, words = _WORD.subn("", visible(" ".join(texts)))
     if words > MAX_WORDS:
         return f"The story has {words} words; the limit is {MAX_WORDS}."
     if (marks := len("".join(rest.split()))) > MAX_MARKS:
@@ -76,9 +77,9 @@ def _problems(plot: Sequence[str], endings: Sequence[str]) -> Iterator[tuple[str
         count = "one sentence" if len(plot) == 1 else f"{len(plot)} sentences"
         yield "plot", f"The plot has {count}; it needs {MIN_SENTENCES} to {MAX_SENTENCES}."
     for field, text in fields.items():
-        if not text.strip():
+        if not visible(text).strip():
             yield field, f"{field.capitalize()} is empty."
         elif _SURROGATE.search(text):
             yield field, f"{field.capitalize()} holds a broken Unicode character."
-        elif not any(map(str.isalnum, text)):
+        elif not any(map(str.isalnum, visible(text))):
             yield field, f"{field.capitalize()} has no words."

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
+from demn.text.sentences import split_plot
 from demn.text.story import Story, StoryError, length_problem
 
 
@@ -14,8 +15,6 @@ def story_from_text(plot: str | Sequence[str], endings: Sequence[str], id: str =
     if too_long := length_problem([*texts, first, second]):  # before any slow work
         raise StoryError({"plot": too_long})
     if isinstance(plot, str):
-        from demn.text.language import split_plot  # spaCy takes seconds to import
-
         texts = list(split_plot(texts[0]))
     return Story(tuple(texts), (first, second), id)
 

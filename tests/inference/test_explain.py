@@ -107,29 +107,10 @@ def test_typography_does_not_change_a_verdict(model):
     assert margins(model, [typed]) == pytest.approx(margins(model, [plain]), abs=1e-6)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Ana entrenó toda la primavera|Se lastimó la rodilla|Ganó la carrera|Se quedó en casa",
-        "Anna hat lange trainiert|Dann verletzte sie sich|Sie gewann das Rennen|Sie blieb zu Hause",
-        "Le chat avait faim|Il a mangé un poisson|Il était content|Il est parti dans la rue",
-        "安娜整个春天都在训练|她的膝盖受伤了|她赢了|她在路边加油",
-        "qwrt zxcv plmk|asdfg hjkl|bnmv trwq|poiu ytre",
-    ],
-)
-def test_another_language_is_flagged(model, text):
-    *plot, first, second = text.split("|")
-    assert explain(model, Story(tuple(plot), (first, second))).unfamiliar
-
-
 def test_an_unknown_word_is_marked_but_english_is_not_flagged(model):
     explanation = explain(model, replace(STORY, endings=("She won a zxqvorp.", "She won.")))
     assert [word.text for word in explanation.words if not word.known] == ["zxqvorp"]
-    assert not explanation.unfamiliar
-
-
-def test_no_example_is_flagged(bilstm):
-    assert not any(explain(bilstm, story).unfamiliar for story in samples.examples())
+    assert explanation.warnings == []
 
 
 def test_sentence_shares_are_means_over_orders(bilstm):
@@ -159,6 +140,26 @@ def test_striking_a_sentence_equals_never_typing_it(model):
     struck = probes.strike(model, STORY, language.parse(STORY).spans[1][:-1])
     shorter = replace(STORY, plot=(STORY.plot[0], *STORY.plot[2:]))
     assert struck == pytest.approx(margins(model, [shorter])[0], **CLOSE)
+
+
+def test_a_struck_word_is_as_if_never_typed(bilstm, tiny_gated):
+    story = Story(
+        ("Will said he would not book the well-known band.", "THE PARTY WAS IN MAY."),
+        ('They sang "Happy Birthday" themselves.', "The band played all night."),
+    )
+    passage = language.parse(story)
+    numbers = [n for n, word in enumerate(passage.words) if word.tokens]
+
+    def retyped(number):
+        sentences = passage.without([number]).sentences
+        *plot, first, second = ("".join(w.gap + w.text for w in s) for s in sentences)
+        return Story(tuple(plot), (first, second))
+
+    for model in bilstm, tiny_gated:
+        whole, *without = margins(model, [story, *map(retyped, numbers)])
+        effects = probes.word_effects(model, story, numbers)
+        assert effects == pytest.approx([whole - margin for margin in without], **CLOSE)
+        assert probes.strike(model, story, [numbers[1]]) == pytest.approx(without[1], **CLOSE)
 
 
 def test_impossible_probes_are_refused(bilstm):

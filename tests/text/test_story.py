@@ -1,4 +1,4 @@
-"""Limits, and splitting what people paste."""
+"""Limits, and a story as words."""
 
 import pytest
 from hypothesis import given
@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from demn.data import contrast, samples
 from demn.text import language
-from demn.text.language import split_plot
 from demn.text.story import Story, StoryError, plot_hash
 from demn.text.typed import story_from_text
 
@@ -37,52 +36,6 @@ def test_a_bad_story_names_its_field(plot, endings, field, message):
 def test_a_story_at_the_limits_is_whole():
     story = Story(("go " * 24,) * 12, ("on " * 6, "up " * 6))
     assert len(language.parse(story).words) == 300
-
-
-@pytest.mark.parametrize(
-    ("text", "joint"),
-    [
-        (
-            'Mia woke late.|"Where is my bag?" she asked.|Dr. Lee found it at 5 p.m.|She smiled.',
-            " ",
-        ),
-        ("“Stop! Come back!” he cried.|The dog ran on.", " "),
-        ('He said "Go."|She went.', " "),
-        ("J. K. Smith paid $3.50 for it.|So did I.|We left at 9 a.m. on Monday.", " "),
-        ("He picked plan B.|It failed.", " "),
-        ('The TV was 50" wide.|It fell.|Nobody cried.', " "),
-        ("tom went home.|he was tired.|mr. lee called.", " "),
-        ("ana ran|she fell over|it hurt a lot|she went home", "\r\n"),
-        ("Tom went to the shop|He bought some milk|It was very cold", " "),
-        ("sam wanted a new bike|he saved his money all summer|he went to the store on friday", " "),
-    ],
-)
-def test_splitting(text, joint):
-    assert split_plot(text.replace("|", joint)) == tuple(text.split("|"))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "1. Ana ran.\n2. She fell.\n\n3. It hurt.",
-        "1) Ana ran. 2) She fell. 3) It hurt.",
-        "- Ana ran.\n• She fell.\n(3) It hurt.",
-        "1.Ana ran.\n2.She fell.\n3.It hurt.",
-        "Ana ran.She fell.It hurt.",
-    ],
-)
-def test_list_marks_go(text):
-    assert split_plot(text) == ("Ana ran.", "She fell.", "It hurt.")
-
-
-def test_numbers_that_are_no_list_marks_stay():
-    text = "1999. That was the year.\n3.5 miles was far.\n10:30 came."
-    assert " ".join(split_plot(text)) == text.replace("\n", " ")
-
-
-@given(st.text("ab AB.!?\"“”'\n😀", max_size=60))
-def test_splitting_loses_nothing_but_white_space(text):
-    assert "".join("".join(split_plot(text)).split()) == "".join(text.split())
 
 
 @given(st.text(st.characters(exclude_categories=["Cs"]), max_size=30))

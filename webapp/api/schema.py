@@ -36,6 +36,7 @@ class Prediction(Body):
     choice: Literal[1, 2] | None = Field(description="Null for a tie.")
     probabilities: tuple[float, float]
     margin: float = Field(description="Log-odds of ending 1 over ending 2.")
+    warnings: list[str] = Field(description="Reasons to doubt the verdict, as short sentences.")
     breakdown: Breakdown | None = None
     words: Words | None = None
     distillation: list[list[float]] | None = Field(None, description="Ending × exposition word.")

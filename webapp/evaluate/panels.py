@@ -9,6 +9,7 @@ from streamlit import column_config as column
 from demn.checkpoint.metadata import BUILT_IN
 from demn.evaluation.summary import Report
 from demn.files import MEDIA_TYPES, Format
+from demn.text.warnings import not_english
 from webapp.evaluate import calibration
 from webapp.evaluate.results import Results
 from webapp.shared import links, plain
@@ -75,7 +76,7 @@ def _measures(report: Report) -> list[tuple[str, str, str]]:
 
 
 def _caveats(report: Report) -> list[str]:
-    found = []
+    found = [not_english(report["not_english"])] if report.get("not_english") else []
     if report["labelled"] and (unlabelled := report["stories"] - report["labelled"]):
         found.append(f"Accuracy and calibration leave out the {unlabelled:,} with no answer.")
     if report["labelled"] and report["trained_on"]:

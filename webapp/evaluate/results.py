@@ -16,6 +16,7 @@ from demn.files.cells import text
 from demn.files.workbook import fits_a_cell
 from demn.inference.results import Prediction
 from demn.inference.sampling import CLOSE_CALL
+from demn.text.warnings import is_english
 
 TEST_SET = "Story Cloze 2016 test set"
 _OUTCOMES = {True: "✓ right", False: "✗ wrong", None: ""}
@@ -24,6 +25,7 @@ _FILTERS: dict[str, Callable[[pd.DataFrame], Any]] = {
     "Right": lambda table: table["result"] == _OUTCOMES[True],
     "Close calls": lambda table: table["margin"].abs() < CLOSE_CALL,
     "Trained on": lambda table: table["trained_on"],
+    "Not English": lambda table: ~table["english"],
 }
 
 
@@ -52,6 +54,7 @@ class Results:
                 "ending1": row.story.endings[0],
                 "ending2": row.story.endings[1],
                 "trained_on": row.story.plot_hash in self.checkpoint.trained_on,
+                "english": is_english(row.story),
             }
             for row, prediction in zip(self.rows, self.predictions, strict=True)
         )
@@ -91,6 +94,7 @@ class Results:
                     "margin": prediction.margin,
                     "correct": _is_right(prediction),
                     "trained_on": row.story.plot_hash in self.checkpoint.trained_on,
+                    "warnings": " ".join(prediction.warnings),
                 },
                 row.extras,
             )

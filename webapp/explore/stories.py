@@ -8,6 +8,7 @@ from demn.data import samples
 from demn.engine import engine
 from demn.errors import DemnError
 from demn.inference import sampling
+from demn.text.sentences import split_plot
 from demn.text.story import Story, StoryError, length_problem
 from demn.text.typed import story_from_text
 from webapp.explore.solving import solve
@@ -57,9 +58,7 @@ class Predict(StoryRequest):
 
 
 def _split(text: str) -> tuple[str, ...]:
-    engine.wait()
-    from demn.text.language import split_plot
-
+    engine.wait()  # text with no stops needs the tagger
     return split_plot(text)
 
 

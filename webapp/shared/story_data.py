@@ -31,7 +31,7 @@ def highlights(explanation: Explanation) -> dict[str, Any]:
         "margin": explanation.margin,
         "breakdown": asdict(explanation.breakdown),
         "trainedOn": explanation.trained_on,
-        "warnings": wording.warnings(explanation),
+        "warnings": explanation.warnings,
         "says": {
             "verdict": wording.verdict(explanation),
             "distillation": wording.distillation(explanation),

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from demn.inference.results import Explanation, choice_of
-from demn.text.story import USUAL_SENTENCES
 
 if TYPE_CHECKING:
     from demn.inference.faithfulness import Deletion
@@ -63,18 +62,6 @@ def memory(explanation: Explanation) -> str:
         for ending, option in zip(explanation.endings, explanation.options, strict=True)
     )
     return f"In the end it is largest at “{first}” in ending 1 and at “{second}” in ending 2."
-
-
-def warnings(explanation: Explanation) -> list[str]:
-    notes = []
-    if explanation.unfamiliar:
-        notes.append(
-            "The model reads only English, and does not know much of this text. "
-            "Do not rely on this verdict."
-        )
-    if (count := len(explanation.story.plot)) != USUAL_SENTENCES:
-        notes.append(f"This plot has {count} sentences; the model was trained on plots of four.")
-    return notes
 
 
 def check(result: "Deletion") -> str:
