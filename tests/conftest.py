@@ -141,26 +141,53 @@ def tiny_gated_config(tiny_backbone):
 
 
 @pytest.fixture(scope="session")
-def tiny_gated(tiny_gated_config, tmp_path_factory):
-    """The gated design on the tiny backbone, untrained, saved and loaded like any checkpoint."""
+def tiny_additive_config(tiny_gated_config):
+    """The design of `deberta-large`."""
+    design = {"layer_per_turn": True, "gate_power": 0.5, "cosine_match": 10}
+    encoder = tiny_gated_config.encoder.model_copy(
+        update=design | {"gate_after": 1, "read_layers": (2, 3, 4)}
+    )
+    return NetworkConfig(encoder=encoder, d=8, additive=True)
+
+
+def untrained(config, folder, **calibration):
+    """A network with random weights, saved and loaded like any checkpoint."""
     import torch
 
     from demn.checkpoint import store
 
     torch.manual_seed(0)
-    network = store.build(tiny_gated_config)
+    network = store.build(config)
     for name, parameter in network.named_parameters():
         parameter.data = (
             torch.randn_like(parameter) * 0.2 if name.endswith(".up") else parameter * 3
         )
-    folder = tmp_path_factory.mktemp("gated")
-    store.save(network, folder, command="", temperature=1, memory_scale=1, trained_on=[], scores={})
+    store.save(network, folder, command="", memory_scale=1, trained_on=[], scores={}, **calibration)
     return engine.model(str(folder))
+
+
+@pytest.fixture(scope="session")
+def tiny_gated(tiny_gated_config, tmp_path_factory):
+    return untrained(tiny_gated_config, tmp_path_factory.mktemp("gated"), temperature=1)
+
+
+@pytest.fixture(scope="session")
+def tiny_additive(tiny_additive_config, tmp_path_factory):
+    """It has `fits` and `support`."""
+    from demn.checkpoint.metadata import FitCalibration
+
+    folder, fit = tmp_path_factory.mktemp("additive"), FitCalibration(slope=1.5, intercept=-0.2)
+    return untrained(tiny_additive_config, folder, temperature=0.8, fit=fit)
 
 
 @pytest.fixture(
     scope="session",
-    params=["bilstm", "tiny_gated", pytest.param("deberta", marks=pytest.mark.backbone)],
+    params=[
+        "bilstm",
+        "tiny_gated",
+        "tiny_additive",
+        pytest.param("deberta", marks=pytest.mark.backbone),
+    ],
 )
 def model(request):
     name = request.param

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import json
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +13,9 @@ from pydantic import Field
 
 from demn import settings
 from demn.errors import DemnError
-from demn.model.config import Frozen, NetworkConfig
+from demn.model.config import Frozen, NetworkConfig, optional
 
-FORMAT = 1
+FORMAT = 2
 BUILT_IN = {"deberta": "DeBERTa", "bilstm": "BiLSTM"}  # name → title
 DEFAULT = "deberta"
 SMALL = "bilstm"  # needs no download
@@ -33,11 +34,23 @@ class Recorded(NamedTuple):
     without_exposition: float
 
 
+class FitCalibration(Frozen):
+    """Turns an ending's score into the log-odds that it can follow the plot."""
+
+    slope: float
+    intercept: float
+
+    def probability(self, score: float) -> float:
+        return 0.5 + math.tanh((self.slope * score + self.intercept) / 2) / 2
+
+
 class Config(Frozen):
     format: int = FORMAT
     command: str
     network: NetworkConfig
     temperature: float = Field(gt=0)
+    fit: FitCalibration | None = optional(None)
+    int8: bool = optional(False)  # it was trained with its backbone in int8, so may be run in it
     memory_scale: float = Field(gt=0)  # the size of memory that is drawn at full strength
     sha256: dict[str, str]  # of each file that a prediction depends on
 

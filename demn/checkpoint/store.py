@@ -9,10 +9,11 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 
 from demn.checkpoint import hub, metadata
-from demn.checkpoint.metadata import Checkpoint, Config, LectureConfig, Stored
+from demn.checkpoint.metadata import Checkpoint, Config, FitCalibration, LectureConfig, Stored
 from demn.data import corpora
 from demn.errors import DemnError
 from demn.model import lexicon, relations
+from demn.model.backbone import Projection
 from demn.model.bilstm import BiLstmEncoder
 from demn.model.config import DebertaConfig, NetworkConfig
 from demn.model.deberta import DebertaEncoder
@@ -61,6 +62,7 @@ def save(
     *,
     command: str,
     temperature: float,
+    fit: FitCalibration | None = None,
     memory_scale: float,
     trained_on: Iterable[str],
     scores: dict[str, Any],
@@ -77,6 +79,8 @@ def save(
         command=command,
         network=network.config,
         temperature=temperature,
+        fit=fit,
+        int8=any(isinstance(part, Projection) and part.rounded for part in network.modules()),
         memory_scale=memory_scale,
         sha256={},
     )

@@ -6,15 +6,17 @@ from typing import Annotated
 from typer import Argument, Option
 
 from demn import lecture
-from demn.checkpoint.metadata import LectureCheckpoint, open_any
+from demn.checkpoint.metadata import Checkpoint, LectureCheckpoint, open_any
 from demn.cli.inputs import CheckpointNames, load, read
+from demn.engine import engine
 from demn.errors import DemnError
 from demn.evaluation import formatting
 
 
 def evaluate(
     file: Annotated[
-        str | None, Argument(help="A story file, -, or one of test, pasta and final-pairs.")
+        str | None,
+        Argument(help="A story file, -, test, pasta, final-pairs or final-visitors."),
     ] = None,
     checkpoints: CheckpointNames = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
@@ -41,17 +43,18 @@ def evaluate(
                 raise DemnError(f"{model} cannot be probed, or be part of an ensemble.")
             _evaluate_lecture(found, file, as_json=as_json)
             return
-    stories = None if file is None else read(file)
+    if file is None:
+        from demn.evaluation.record import record as measure_all
+
+        [name] = checkpoints or engine.offered[:1]
+        scores = measure_all(Checkpoint.open(name))
+        print(json.dumps(scores) if as_json else formatting.table({name: scores}))
+        return
+    stories = read(file)
     models = load(checkpoints)
     from demn.evaluation import measure
     from demn.inference import explain
 
-    if stories is None:
-        scores = measure.record(models[0])
-        print(
-            json.dumps(scores) if as_json else formatting.table({models[0].checkpoint.name: scores})
-        )
-        return
     result = {"checkpoint": explain.name_of(models)}
     result |= measure.evaluate(models, stories, probe=probe)
     print(json.dumps(result) if as_json else "\n".join(formatting.lines(result)))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from demn.checkpoint import metadata
-from demn.data import contrast, corpora
+from demn.data import contrast, corpora, visitor_stories
 from demn.engine import engine
 from demn.errors import BackboneMissingError, DemnError
 from demn.files import read_stories
@@ -34,6 +34,8 @@ def read(file: str) -> Iterable[Story]:
     if not Path(file).is_file():
         if file == "final-pairs":
             return contrast.stories_of(contrast.model_written("final"))
+        if file == "final-visitors":
+            return [each.story for each in visitor_stories.read("final")]
         if file in named:
             named[file].fetch()
             return corpora.stories(named[file])

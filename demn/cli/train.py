@@ -9,13 +9,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from demn import lecture
+from demn.checkpoint.metadata import BUILT_IN
 from demn.cli.inputs import read
 from demn.errors import DemnError
 
 
 def train(
     recipe: Annotated[
-        str, Argument(help=f"plain, paper, bilstm, deberta, tagger, {', '.join(lecture.NAMES)}.")
+        str,
+        Argument(help=f"plain, paper, tagger, {', '.join([*BUILT_IN, *lecture.NAMES])}."),
     ] = "plain",
     out: Annotated[
         Path | None, Option(help="The checkpoint's folder; runs/RECIPE/checkpoint.")

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import hashlib
+import json
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -89,6 +90,7 @@ TEST = _story_cloze(
 _BY_HAND = "docs/data.md says where to get it"
 ROCSTORIES = Corpus("The ROCStories corpus", "rocstories/rocstories.csv.gz", _BY_HAND)
 PASTA = Corpus("The file of PASTA pairs", "contrast/pasta_pairs.csv", _BY_HAND)
+POSSIBLE = Corpus("Possible Stories", "possible-stories/endings.jsonl", _BY_HAND)
 CONCEPTNET = Corpus(
     "ConceptNet", "conceptnet/triples.tsv.gz", "make it from ConceptNet 5.7 as docs/data.md shows"
 )
@@ -116,7 +118,7 @@ GAP_VALIDATION = _gap(
 )
 GAP_TEST = _gap("test", "1c35e36d5b14f6313ec3f6cd67b275de282595dd59e59390e00cfff9897a6819")
 FOR_TRAINING = (
-    ROCSTORIES, PASTA, CONCEPTNET, POSITIVE_WORDS, NEGATIVE_WORDS, BABI,
+    ROCSTORIES, PASTA, POSSIBLE, CONCEPTNET, POSITIVE_WORDS, NEGATIVE_WORDS, BABI,
     GAP_DEVELOPMENT, GAP_VALIDATION, GAP_TEST, WINOGRAD,
 )  # fmt: skip
 
@@ -135,6 +137,16 @@ def rocstories() -> list[tuple[str, ...]]:
     """Five sentences a story."""
     with gzip.open(ROCSTORIES.require(), "rt", encoding="utf-8-sig", newline="") as file:
         return [tuple(row[f"sentence{n}"] for n in range(1, 6)) for row in csv.DictReader(file)]
+
+
+def possible_stories() -> list[Story]:
+    """Each plot with the first two of its crowd-written endings, which both fit."""
+    rows = map(json.loads, POSSIBLE.require().read_text(encoding="utf-8").splitlines())
+    return [
+        Story(tuple(row["plot"]), (row["possible"][0], row["possible"][1]))
+        for row in rows
+        if len(row["possible"]) > 1
+    ]
 
 
 def opinion_words() -> frozenset[str]:

@@ -1,29 +1,30 @@
 """What `demn evaluate` measures."""
 
-import json
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
+from typing import TypeVar
 
-from demn.checkpoint import metadata
-from demn.data import contrast, corpora, samples
+from demn.data import contrast
 from demn.data.contrast import Pair
 from demn.errors import DemnError
 from demn.evaluation import metrics
 from demn.evaluation.summary import Report, summarise
-from demn.inference import faithfulness, opening
-from demn.inference.explain import explain, predict
+from demn.inference import faithfulness
+from demn.inference.explain import predict
 from demn.inference.predictor import Model
 from demn.inference.results import Prediction, choice_of
-from demn.progress import chunks, say, track
+from demn.progress import chunks, track
 from demn.text import language, typos
 from demn.text.passage import Passage
 from demn.text.story import Story
 
-PROBED = 400  # stories that are read again in altered forms
-DELETED_FROM = 300  # of those, the ones that words are deleted from
+PROBED = 300  # stories that are read again in altered forms
+DELETED_FROM = 250  # of those, the ones that words are deleted from
 DRAWS = 3  # random deletions a story
 _CHUNK = 128
+T = TypeVar("T")
 
 
 def evaluate(models: Sequence[Model], stories: Iterable[Story], *, probe: bool = False) -> Report:
@@ -33,10 +34,17 @@ def evaluate(models: Sequence[Model], stories: Iterable[Story], *, probe: bool =
     if not probe:
         return summarise(predictions, trained_on)
     [model], predictions = models, list(predictions)
-    return summarise(predictions, trained_on) | _probe(model, predictions)
+    report = summarise(predictions, trained_on) | probe_sample(model, predictions)
+    return report | support_deletions(model, shuffled(p.story for p in predictions))
 
 
-def _probe(model: Model, predictions: Sequence[Prediction]) -> Report:
+def shuffled(stories: Iterable[Story]) -> list[Story]:
+    """In an order that is the same every time."""
+    every = list(stories)
+    return random.Random(0).sample(every, len(every))
+
+
+def probe_sample(model: Model, predictions: Sequence[Prediction]) -> Report:
     labelled = [prediction for prediction in predictions if prediction.story.answer]
     if len(labelled) < 2:
         raise DemnError("--probe needs at least two stories with their right endings.")
@@ -49,7 +57,7 @@ def _probe(model: Model, predictions: Sequence[Prediction]) -> Report:
     )
 
 
-def _margins(model: Model, passages: Sequence[Passage], what: str) -> list[float]:
+def margins_of(model: Model, passages: Sequence[Passage], what: str) -> list[float]:
     return [m for some in chunks(track(passages, what), _CHUNK) for m in model.margins(some)]
 
 
@@ -64,7 +72,7 @@ def _altered(model: Model, sample: Sequence[Prediction]) -> Report:
         ],
         "hurried_typing": language.parse_all(typos.hurried(story, rng) for story in stories),
     }
-    margins = {name: _margins(model, form, name) for name, form in forms.items()}
+    margins = {name: margins_of(model, form, name) for name, form in forms.items()}
     margins = {"as_written": [prediction.margin for prediction in sample], **margins}
     answers = [story.answer for story in stories]
     report = {
@@ -76,28 +84,36 @@ def _altered(model: Model, sample: Sequence[Prediction]) -> Report:
     return report | {"verdicts_kept_with_other_exposition": metrics.proportion(kept)}
 
 
-def deletions(model: Model, stories: Iterable[Story], count: int = DELETED_FROM) -> Report:
+def deletions(model: Model, stories: Sequence[Story]) -> Report:
     """Deleting the highlighted words, against deleting as many random content words."""
-    rng = random.Random(0)
-    tests = {
-        "distillation_ratio": faithfulness.delete_distilled,
-        "memory_ratio": faithfulness.delete_remembered,
-    }
-    results: dict[str, list[faithfulness.Deletion]] = {name: [] for name in tests}
-    for story in track(stories, "deleting words", count):
-        passage = language.parse(story)
-        [traces] = model.traces([passage])
-        for name, test in tests.items():
-            if len(results[name]) < count and (result := test(model, passage, traces, DRAWS, rng)):
-                results[name].append(result)
-        if all(len(found) == count for found in results.values()):
-            break
+    # Where there is support, the page shows that and not the memory's sizes.
+    tests = {"distillation_ratio": faithfulness.delete_distilled}
+    if not model.network.config.additive:
+        tests["memory_ratio"] = faithfulness.delete_remembered
+    return {name: _ratio(_trials(model, stories, test)) for name, test in tests.items()}
+
+
+def support_deletions(model: Model, stories: Iterable[Story]) -> Report:
+    """The same for the word with most support, and whether its sign is the measured one."""
+    if not model.network.config.additive:
+        return {}
+    found = _trials(model, stories, faithfulness.delete_supporting)
     return {
-        name: metrics.ratio_of_means(
-            [r.top_change for r in found], [r.random_change for r in found]
-        )
-        for name, found in results.items()
+        "support_ratio": _ratio([deletion for deletion, _ in found]),
+        "support_sign": metrics.proportion([agrees for _, agrees in found]) if found else None,
     }
+
+
+def _trials(model: Model, stories: Iterable[Story], test: Callable[..., T | None]) -> list[T]:
+    """On the first stories that have enough content words."""
+    rng = random.Random(0)
+    passages = map(language.parse, stories)
+    results = (test(model, each, model.traces([each])[0], DRAWS, rng) for each in passages)
+    return list(track(islice(filter(None, results), DELETED_FROM), "deleting words", DELETED_FROM))
+
+
+def _ratio(found: Sequence[faithfulness.Deletion]) -> metrics.Estimate | None:
+    return metrics.ratio_of_means([r.top_change for r in found], [r.random_change for r in found])
 
 
 def located(model: Model, pairs: Iterable[Pair]) -> Report:
@@ -113,31 +129,3 @@ def located(model: Model, pairs: Iterable[Pair]) -> Report:
             top = faithfulness.ranked_exposition(passage, traces)[0]
             hits.append(any(top in passage.spans[place] for place in changed))
     return {"top_word_in_changed_sentence": metrics.proportion(hits)} if hits else {}
-
-
-def record(model: Model) -> Report:
-    """Measures everything that the docs and the About page show, into the checkpoint's folder."""
-    checkpoint = model.checkpoint
-    if model.placement.precision != "fp32":  # the figures are the reference for faster paths
-        model = Model(checkpoint, exact=True)
-    test, pasta = corpora.stories(corpora.TEST), corpora.stories(corpora.PASTA)
-    final = contrast.model_written("final")
-    scores = {"held_out": checkpoint.scores["held_out"]}
-
-    predictions = list(predict([model], track([*test, *samples.examples()], "scoring")))
-    on_test = predictions[: len(test)]
-    scores["test"] = summarise(on_test, checkpoint.trained_on)
-    say(f"test: {scores['test']['accuracy']:.1%}")
-    scores["pasta"] = evaluate([model], pasta)
-    say(f"PASTA pairs: {scores['pasta']['pairs']['value']:.1%}")
-    scores["final_pairs"] = evaluate([model], contrast.stories_of(final)) | located(model, final)
-    scores["test"] |= _probe(model, on_test)
-
-    passages = language.parse_all(prediction.story for prediction in predictions)
-    partial = [passage.keeping(exposition=False, climax=True) for passage in passages]
-    rows = zip(predictions, _margins(model, partial, "without expositions"), strict=True)
-    lines = "".join(f"{p.story.id},{p.margin:.4f},{without:.4f}\n" for p, without in rows)
-    (checkpoint.folder / metadata.MARGINS).write_text(f"id,margin,without_exposition\n{lines}")
-    (checkpoint.folder / metadata.SCORES).write_text(json.dumps(scores, indent=2) + "\n")
-    opening.save(checkpoint, explain(model, samples.opening()))
-    return scores

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit, log_expit
 from scipy.stats import binomtest
 
@@ -75,6 +75,17 @@ def calibration_error(signed_margins: np.ndarray) -> Estimate:
 
 def log_loss(signed_margins: np.ndarray) -> float:
     return float(-log_expit(signed_margins).mean())
+
+
+def fit_logistic(scores: np.ndarray, truths: np.ndarray) -> tuple[float, float]:
+    """Platt scaling: the slope and intercept that make log-odds of the scores."""
+    signs = np.where(truths, 1, -1)
+    fit = minimize(
+        lambda line: log_loss(signs * (line[0] * scores + line[1])),
+        (1, 0),
+        bounds=[(0.1, 4), (-4, 4)],
+    )
+    return round(float(fit.x[0]), 4), round(float(fit.x[1]), 4)
 
 
 def fit_temperature(signed_margins: np.ndarray) -> float:

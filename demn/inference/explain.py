@@ -14,6 +14,7 @@ from demn.inference.results import (
     Matrix,
     Prediction,
     ShownWord,
+    Support,
 )
 from demn.model.network import Trace
 from demn.progress import chunks
@@ -27,11 +28,16 @@ _PARTS = (False, False), (False, True), (True, False)  # with the exposition, wi
 def predict(
     models: Sequence[Model], stories: Iterable[Story], chunk: int = 128
 ) -> Iterator[Prediction]:
-    """In the stories' order, `chunk` at a time. Several models give the mean of their margins."""
+    """In the stories' order, `chunk` at a time. Several models give the mean of their answers."""
     for some in chunks(stories, chunk):
         passages = language.parse_all(some)
-        for story, *margins in zip(some, *(m.margins(passages) for m in models), strict=True):
-            yield Prediction(story, name_of(models), fmean(margins))
+        for story, *traces in zip(some, *(m.traces(passages) for m in models), strict=True):
+            margin = fmean(map(Model.margin_of, models, traces))
+            each = [fits for fits in map(Model.fits_of, models, traces) if fits]
+            fits = None
+            if len(each) == len(models):
+                fits = fmean(first for first, _ in each), fmean(second for _, second in each)
+            yield Prediction(story, name_of(models), margin, fits=fits)
 
 
 def name_of(models: Sequence[Model]) -> str:
@@ -57,11 +63,12 @@ def explain(model: Model, story: Story) -> Explanation:
         story=story,
         checkpoint=model.checkpoint.name,
         margin=margin,
+        fits=model.fits_of((first, second)),
         breakdown=_breakdown(margin, *map(model.margin_of, others)),
         exposition=tuple(map(shown, passage.exposition)),
         climax=shown(passage.climax),
         options=tuple(map(shown, passage.options)),
-        endings=(_ending(first, passage, 0), _ending(second, passage, 1)),
+        endings=(_ending(model, first, passage, 0), _ending(model, second, passage, 1)),
         views=config.switches.views,
         memory_scale=model.checkpoint.config.memory_scale,
         turn_margins=turn_margins,
@@ -80,7 +87,7 @@ def _breakdown(both: float, neither: float, climax: float, exposition: float) ->
     )
 
 
-def _ending(trace: Trace, passage: Passage, which: int) -> EndingTrace:
+def _ending(model: Model, trace: Trace, passage: Passage, which: int) -> EndingTrace:
     e, c, o = len(passage.exposition_span), len(passage.climax), len(passage.options[which])
     return EndingTrace(
         distillation=_cut(trace.weights[None], 1, e)[0],
@@ -90,7 +97,14 @@ def _ending(trace: Trace, passage: Passage, which: int) -> EndingTrace:
         option_exposition=_cut(trace.option_exposition, o, e),
         cells=tuple(_cut(turn, o, turn.shape[1]) for turn in trace.memory),
         gates=_cut(trace.gates.mean(-1), len(trace.gates), o),
+        support=_support(trace, o, model.temperature) if model.network.config.additive else None,
     )
+
+
+def _support(trace: Trace, words: int, temperature: float) -> Support:
+    scores, parts = trace.turn_scores / temperature, trace.support / temperature
+    remainder = float(scores[-1] - parts[-1].sum())
+    return Support(tuple(scores.tolist()), _cut(parts, len(parts), words), remainder)
 
 
 def _cut(padded: Tensor, rows: int, columns: int) -> Matrix:

@@ -60,6 +60,21 @@ def delete_remembered(
     return _delete(model, passage, traces, [top], span, draws, rng)
 
 
+def delete_supporting(
+    model: Predictor, passage: Passage, traces: tuple[Trace, Trace], draws: int, rng: random.Random
+) -> tuple[Deletion, bool] | None:
+    """The same for the word with most support, for or against, in an ending drawn at random;
+    and whether deleting it moves that ending's score the way that its sign says."""
+    which = rng.randrange(2)
+    span, support = passage.spans[which - 2], traces[which].support[-1]
+    top = int(support.abs().argmax())
+    found = _delete(model, passage, traces, [span[top]], span, draws, rng)
+    if not found:
+        return None
+    effect = (found.margin - found.without_top) * (-1 if which else 1)
+    return found, effect * float(support[top]) > 0
+
+
 def _delete(
     model: Predictor,
     passage: Passage,

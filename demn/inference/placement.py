@@ -12,7 +12,7 @@ from demn.checkpoint import store
 from demn.checkpoint.metadata import Checkpoint
 from demn.data import samples
 from demn.inference import cores, device
-from demn.model import packed
+from demn.model import int8, packed
 from demn.model.config import Switches
 from demn.model.deberta import DebertaEncoder
 from demn.model.network import Demn, Trace
@@ -21,7 +21,7 @@ from demn.text.passage import Reading
 
 MOST_DRIFT = 0.05  # of a score in fp16, on the trial stories
 NOTE_SECONDS = 60
-_NAMES = {torch.float32: "fp32", torch.bfloat16: "bf16", torch.float16: "fp16"}
+_NAMES = {torch.float32: "fp32", torch.bfloat16: "bf16", torch.float16: "fp16", torch.int8: "int8"}
 
 
 class Placement:
@@ -79,8 +79,7 @@ class Placement:
         if not isinstance(network.encoder, DebertaEncoder):
             return network, torch.float32
         if kind == "cpu":
-            halve = not self._exact and packed.bfloat16_is_steady()
-            dtype = torch.bfloat16 if halve else torch.float32
+            dtype = torch.float32 if self._exact else _cpu_dtype(self._source)
             network.encoder.apart = True
             network.encoder.backbone.freeze(dtype, pack=packed.AVAILABLE)
             return network, dtype
@@ -91,6 +90,12 @@ class Placement:
             return self._load(kind)
         network.encoder.backbone.freeze(torch.float32, pack=False)
         return network, torch.float32
+
+
+def _cpu_dtype(source: Checkpoint) -> torch.dtype:
+    if packed.bfloat16_is_steady():
+        return torch.bfloat16
+    return torch.int8 if source.config.int8 and int8.available() else torch.float32
 
 
 @torch.no_grad()

@@ -76,6 +76,12 @@ class Model(Predictor):
         batch, file_batch = _GPU_BATCHES if on_gpu else _SLOW_BATCHES if is_slow else _QUICK_BATCHES
         self.queue = Queue(self.placement.run, _size, ways * batch, ways * file_batch, step=ways)
 
+    def fits_of(self, traces: tuple[Trace, Trace]) -> tuple[float, float] | None:
+        """The probability that each ending can follow at all, if the checkpoint has learned it."""
+        fit = self.checkpoint.config.fit
+        first, second = (float(trace.scores) for trace in traces)
+        return (fit.probability(first), fit.probability(second)) if fit else None
+
     def traces(
         self, passages: Iterable[Passage], switches: Switches | None = None
     ) -> list[tuple[Trace, Trace]]:

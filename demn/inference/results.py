@@ -1,8 +1,9 @@
 """What a model said about a story, as plain frozen data."""
 
 import math
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
 
 from demn.model.config import Scales
 from demn.text.story import Story
@@ -21,11 +22,20 @@ def probabilities_of(margin: float) -> tuple[float, float]:
     return 0.5 + lean, 0.5 - lean
 
 
+def fitting_of(fits: Sequence[float] | None) -> Literal["both", "neither"] | None:
+    """Whether both endings are likelier than not to fit, or neither is. None if just one is."""
+    if fits and min(fits) >= 0.5:
+        return "both"
+    return "neither" if fits and max(fits) < 0.5 else None
+
+
 @dataclass(frozen=True)
 class Prediction:
     story: Story
     checkpoint: str
     margin: float  # calibrated log-odds of ending 1 over ending 2
+    # For each ending, the probability that it can follow at all, if the checkpoint has learned it.
+    fits: tuple[float, float] | None = field(default=None, kw_only=True)
 
     @property
     def choice(self) -> int | None:
@@ -41,6 +51,10 @@ class Prediction:
         """Reasons to doubt the verdict, as short sentences."""
         return story_warnings(self.story)
 
+    @property
+    def fitting(self) -> Literal["both", "neither"] | None:
+        return fitting_of(self.fits)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "id": self.story.id,
@@ -49,6 +63,7 @@ class Prediction:
             "probabilities": list(self.probabilities),
             "margin": self.margin,
             "warnings": self.warnings,
+            "fits": self.fits and list(self.fits),
         }
 
 
@@ -71,6 +86,15 @@ class ShownWord:
 
 
 @dataclass(frozen=True)
+class Support:
+    """An ending's score after each turn, in the margin's units, and the parts that sum to it."""
+
+    scores: Vector  # turns
+    words: Matrix  # turns × |o|: for the ending if positive, against it if negative
+    summary: float  # the remainder, from the exposition's summary ê; the same at every turn
+
+
+@dataclass(frozen=True)
 class EndingTrace:
     """How the model read the plot with one ending. Rows and columns are words in reading order."""
 
@@ -81,6 +105,7 @@ class EndingTrace:
     option_exposition: Matrix  # |o| × |e|
     cells: tuple[Matrix, ...]  # turns × |o| × 2d: mᵗ itself
     gates: Matrix  # turns × |o|: the mean of gᵗ
+    support: Support | None = None  # if the checkpoint's score is a sum over words
 
 
 @dataclass(frozen=True)
@@ -111,6 +136,7 @@ class Explanation(Prediction):
         def texts(sentence: tuple[ShownWord, ...]) -> list[str]:
             return [word.text for word in sentence]
 
+        parts = [ending.support for ending in self.endings if ending.support]
         return super().to_json() | {
             "breakdown": asdict(self.breakdown),
             "words": {
@@ -120,4 +146,7 @@ class Explanation(Prediction):
             },
             "distillation": [list(ending.distillation) for ending in self.endings],
             "memory": [list(map(list, ending.memory)) for ending in self.endings],
+            "support": [list(map(list, part.words)) for part in parts] or None,
+            "support_remainder": [part.summary for part in parts] or None,
+            "turn_scores": [list(part.scores) for part in parts] or None,
         }

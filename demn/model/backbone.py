@@ -15,15 +15,17 @@ import torch.nn.functional as F
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from demn.model import packed
+from demn.model import int8, packed
 
 
 class Span(NamedTuple):
-    """Texts of one padded length, which take up consecutive rows of a layer's input."""
+    """Texts that take up consecutive rows of a layer's input. Only attention pads them."""
 
     used: slice  # the rows of the position table that so long a text needs
     offsets: Tensor  # query × key: each pair's row among those
     bias: Tensor  # batch × query × key: added to every head's attention scores
+    rows: Tensor  # batch × query: each place's row; padding repeats the one before
+    places: Tensor  # each row's place, counting through the padded batch
 
 
 class Projection(nn.Module):
@@ -37,10 +39,11 @@ class Projection(nn.Module):
     ) -> None:
         super().__init__()
         for part in "weight", "bias":
-            joined = torch.cat([weights[f"{name}.{part}"] for name in names])
+            joined = torch.cat([weights[f"{name}.{part}"] for name in names]).float()
             self.register_buffer(part, joined, persistent=False)
         outputs, inputs = self.weight.shape
         self.gelu = gelu
+        self.rounded: int8.Matrix | None = None  # if set, it stands for the weight
         self.adapted = rank > 0
         if self.adapted:
             self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
@@ -50,21 +53,26 @@ class Projection(nn.Module):
         x = x.to(self.weight.dtype)
         if self.weight.is_mkldnn:
             return packed.linear(x, self.weight, self.bias, gelu=self.gelu)
-        y = F.linear(x, self.weight, self.bias)
+        y = self.rounded(x, self.bias) if self.rounded else F.linear(x, self.weight, self.bias)
         if self.adapted:
             y.addmm_(F.linear(x, self.down), self.up.T.to(y.dtype))
         return F.gelu(y) if self.gelu else y
 
-    def halve(self) -> None:
-        """Keeps the frozen weights in bfloat16, for training."""
-        self.weight, self.bias = self.weight.bfloat16(), self.bias.bfloat16()
+    def cast(self, dtype: torch.dtype) -> None:
+        """Keeps the frozen weight as `dtype`, and the adapter apart, so that it can be trained."""
+        if dtype == torch.int8:
+            self.rounded = int8.Matrix(self.weight, trainable=self.adapted)
+            self.weight = self.weight.new_empty(0)
+        else:
+            self.weight, self.bias = self.weight.to(dtype), self.bias.to(dtype)
 
     def freeze(self, dtype: torch.dtype, *, pack: bool) -> None:
         """For inference: folds the adapter into the weight, and keeps that as `dtype`."""
         weight = self.weight.addmm(self.up, self.down) if self.adapted else self.weight
-        weight, self.bias = weight.detach().to(dtype), self.bias.to(dtype)
-        self.weight = packed.pack(weight) if pack else weight
-        self.adapted = False
+        self.weight, self.adapted = weight.detach(), False
+        self.cast(dtype)
+        if pack and not self.rounded:
+            self.weight = packed.pack(self.weight)
 
 
 class Norm(nn.Module):
@@ -75,9 +83,8 @@ class Norm(nn.Module):
         super().__init__()
         self.eps = eps
         for part in "weight", "bias":
-            self.register_buffer(
-                part, weights[f"{name}.LayerNorm.{part}"].clone(), persistent=False
-            )
+            copy = weights[f"{name}.LayerNorm.{part}"].to(torch.float32, copy=True)
+            self.register_buffer(part, copy, persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
         return F.layer_norm(x, self.weight.shape, self.weight, self.bias, self.eps)
@@ -112,15 +119,16 @@ class Layer(nn.Module):
 
     def forward(self, x: Tensor, spans: Sequence[Span]) -> Tensor:
         """`x` is pieces × width: every span's texts, end to end. Spare rows may follow them."""
-        sizes = [span.bias.shape[0] * span.bias.shape[1] for span in spans]
+        sizes = [len(span.places) for span in spans]
         *parts, spare = self.qkv(x).split([*sizes, len(x) - sum(sizes)])
         attended = torch.cat([*map(self._attend, parts, spans), spare[:, : x.shape[1]]])
         x = self.mix_norm(x + self.mix(attended))
         return self.out_norm(x + self.narrow(self.widen(x)))
 
     def _attend(self, qkv: Tensor, span: Span) -> Tensor:
-        used, offsets, bias = span
-        q, k, v = qkv.view(*bias.shape[:2], 3, self.heads, -1).permute(2, 3, 0, 1, 4).contiguous()
+        used, offsets, bias, rows, places = span
+        qkv = F.embedding(rows, qkv).unflatten(-1, (3, self.heads, -1))
+        q, k, v = qkv.permute(2, 3, 0, 1, 4).contiguous()
         position_query, position_key = self.positions[:, :, :, used].to(q.dtype)
         shape = (*q.shape[:-1], -1)  # heads × batch × pieces × …
         to_position = (q.flatten(1, 2) @ position_key).view(shape).gather(-1, offsets.expand(shape))
@@ -129,7 +137,8 @@ class Layer(nn.Module):
         )
         scores = (q @ k.mT).float() + to_position + from_position.mT
         attention = bias.add(scores, alpha=(3 * q.shape[-1]) ** -0.5).softmax(-1)
-        return (attention.to(v.dtype) @ v).permute(1, 2, 0, 3).reshape(len(qkv), -1)
+        attended = (attention.to(v.dtype) @ v).permute(1, 2, 0, 3).reshape(rows.numel(), -1)
+        return attended.index_select(0, places)
 
 
 class Backbone(nn.Module):
@@ -147,7 +156,7 @@ class Backbone(nn.Module):
         self.register_buffer("embeddings", table, persistent=False)
         self.norm = Norm(weights, "deberta.embeddings", eps)
         relative = Norm(weights, "deberta.encoder", eps)(
-            weights["deberta.encoder.rel_embeddings.weight"]
+            weights["deberta.encoder.rel_embeddings.weight"].float()
         )
         self.layers = nn.ModuleList(
             Layer(
@@ -166,13 +175,14 @@ class Backbone(nn.Module):
         for module in self.modules():
             if isinstance(module, Projection):
                 module.freeze(dtype, pack=pack)
-            elif isinstance(module, Layer):
+            elif isinstance(module, Layer) and dtype.is_floating_point:
                 module.positions = module.positions.to(dtype)
 
     def embed(self, ids: Tensor) -> Tensor:
         return self.norm(self.embeddings[ids].float())
 
-    def span(self, bias: Tensor) -> Span:
+    def span(self, bias: Tensor, real: Tensor) -> Span:
+        """`real` is batch × pieces, and false for padding."""
         steps = torch.arange(bias.shape[1])
         distance = steps[:, None] - steps
         near = self.buckets // 2  # exact up to here, logarithmic beyond
@@ -182,4 +192,6 @@ class Backbone(nn.Module):
             0, 2 * self.buckets - 1
         )
         first, last = int(rows.min()), int(rows.max())
-        return Span(slice(first, last + 1), (rows - first).to(bias.device), bias)
+        offsets = (rows - first).to(bias.device)
+        own_rows = (real.flatten().cumsum(0) - 1).view(real.shape)
+        return Span(slice(first, last + 1), offsets, bias, own_rows, real.flatten().nonzero()[:, 0])

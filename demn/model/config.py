@@ -1,6 +1,6 @@
 """What a network is made of, and which of its parts are switched on."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -10,6 +10,12 @@ VIEWS: tuple[View, ...] = ("concatenation", "difference", "product")
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+def optional(default: Any, **limits: Any) -> Any:
+    """A setting that is written only if it is used, so that it changes no other checkpoint's
+    identity, which review sets store."""
+    return Field(default, exclude_if=lambda value: value == default, **limits)
 
 
 class Switches(Frozen):
@@ -27,10 +33,11 @@ class Switches(Frozen):
 
 
 class Scales(Frozen):
-    """Factors on the logits of equations 10 and 13. At the paper's 1, a BiLSTM's states are too
-    small for either softmax to move far from uniform."""
+    """Factors on the logits of equations 10, 12 and 13. At the paper's 1, a BiLSTM's states are
+    too small for a softmax to move far from uniform, and DeBERTa's saturate it."""
 
     alpha: float = Field(1, gt=0)
+    deem: float = optional(1, gt=0)
     a: float = Field(1, gt=0)
 
 
@@ -49,6 +56,10 @@ class DebertaConfig(Frozen):
     adapt_from: int = 5  # the first layer with adapters
     rank: int = 16
     read_layers: tuple[int, ...] = (8, 10, 12)
+    layer_per_turn: bool = optional(False)  # each turn reads one of those, and not their mix
+    gate_power: float = optional(1, gt=0)  # attention is scaled by this power of a word's weight
+    # If set, equation 2's logits are this times the cosine of the words' states below the gate.
+    cosine_match: float = optional(0, ge=0)
 
 
 class NetworkConfig(Frozen):
@@ -57,3 +68,4 @@ class NetworkConfig(Frozen):
     d: int = Field(96, gt=0)
     scales: Scales = Scales()
     memory_dropout: float = Field(0.41, ge=0, lt=1)
+    additive: bool = optional(False)  # the score is a sum over the ending's words

@@ -2,11 +2,11 @@
 
 1. In the lower layers nothing outside the exposition can see it.
 2. From those states, equation 9 and a small network give each exposition word a weight.
-3. In the upper layers, log(weight ÷ largest weight) is added to every attention score from
-   outside the exposition to that word. A word with no weight cannot be attended to.
+3. In the upper layers, log(weight ÷ largest weight) times `gate_power` is added to every attention
+   score from outside the exposition to that word. A word with no weight cannot be attended to.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,9 +16,9 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from demn.model.backbone import Backbone
-from demn.model.config import DebertaConfig, Switches
-from demn.model.layers import NEVER, BiLSTM, Encoded, Segment, pad, pool, residue
+from demn.model.backbone import Backbone, Span
+from demn.model.config import VIEWS, DebertaConfig, Switches
+from demn.model.layers import NEVER, BiLSTM, Encoded, Segment, mean, pad, pool, residue
 from demn.text.passage import Reading, Word, needs_full_stop
 
 _CLS, _SEP, _UNK = 1, 2, 3
@@ -36,7 +36,6 @@ class _Layout(NamedTuple):
     sizes: list[int]  # the most words in each part
 
     def words(self, pieces: Tensor) -> list[Segment]:
-        pieces = pieces.tanh()
         return [
             pool(pieces, self.owner.where(self.part == number, -1), size)
             for number, size in enumerate(self.sizes)
@@ -53,6 +52,9 @@ class _Layout(NamedTuple):
         return padding + crossing * of_piece.where(self.owner >= 0, NEVER)[:, None]
 
 
+_Read = tuple[_Layout, Tensor]  # with its states: batch × pieces × width
+
+
 class DebertaEncoder(nn.Module):
     def __init__(self, config: DebertaConfig, d: int, folder: Path) -> None:
         super().__init__()
@@ -66,8 +68,11 @@ class DebertaEncoder(nn.Module):
         self.gate_input = nn.Linear(self.backbone.width, 2 * d)
         self.gate_context = BiLSTM(4 * d, d)
         self.gate_output = nn.Sequential(nn.Linear(6 * d, d), nn.GELU(), nn.Linear(d, 1))
-        self.layer_mix = nn.Parameter(torch.zeros(len(config.read_layers)))
-        self.project = nn.Linear(self.backbone.width, 2 * d)
+        if config.layer_per_turn:
+            self.projections = nn.ModuleList(nn.Linear(self.backbone.width, 2 * d) for _ in VIEWS)
+        else:
+            self.layer_mix = nn.Parameter(torch.zeros(len(config.read_layers)))
+            self.project = nn.Linear(self.backbone.width, 2 * d)
         self.dropout = nn.Dropout(0.1)
 
     def knows(self, word: Word) -> bool:
@@ -80,38 +85,48 @@ class DebertaEncoder(nn.Module):
     def forward(self, readings: Sequence[Reading], switches: Switches) -> Encoded:
         batches = [[reading] for reading in readings] if self.apart else [readings]
         layouts = [self._lay_out(batch) for batch in batches]
-        spans = [self.backbone.span(layout.bias()) for layout in layouts]
-        ids = torch.cat([layout.ids.flatten() for layout in layouts])
+        spans = [self.backbone.span(layout.bias(), layout.part != _PADDING) for layout in layouts]
+        ids = torch.cat([layout.ids[layout.part != _PADDING] for layout in layouts])
         x = self.backbone.embed(F.pad(ids, (0, -len(ids) % _ROWS)))  # pieces × width
-        read = []
+        config, read = self.config, []
         for depth, layer in enumerate(self.backbone.layers):
-            if depth == self.config.gate_after:
+            if depth == config.gate_after:
+                lower = _share_out(self._standard(x), layouts, spans)
                 gates = [
-                    self._gate(layout.words(self.gate_input(self.dropout(states))), switches)
-                    for layout, states in _share_out(self._standard(x), layouts)
+                    self._gate(layout.words(self.gate_input(self.dropout(states)).tanh()), switches)
+                    for layout, states in lower
                 ]
+            if depth >= config.gate_after and depth in (config.gate_after, config.adapt_from):
+                # Below the adapters, a gradient would cost much and train only the gate.
+                held = gates if depth >= config.adapt_from else [gate.detach() for gate in gates]
                 spans = [
-                    span._replace(bias=layout.bias(gate))
-                    for span, layout, gate in zip(spans, layouts, gates, strict=True)
+                    span._replace(bias=layout.bias(gate * config.gate_power))
+                    for span, layout, gate in zip(spans, layouts, held, strict=True)
                 ]
             x = layer(x, spans)
-            if depth + 1 in self.config.read_layers:
+            if depth + 1 in config.read_layers:
                 read.append(self._standard(x))
-        shares = self.layer_mix.softmax(0)
-        mixed = sum(share * states for share, states in zip(shares, read, strict=True))
-        projected = _share_out(self.project(self.dropout(mixed)), layouts)
-        exposition, climax, option = (
-            Segment(_join([s.states for s in segments], 0), _join([s.mask for s in segments], 0))
-            for segments in zip(
-                *(layout.words(states) for layout, states in projected), strict=True
-            )
+        first, *deeper = (
+            _segments(_share_out(x.tanh(), layouts, spans)) for x in self._project(read)
         )
-        return Encoded(exposition, climax, option, _join(gates, NEVER))
+        return Encoded(
+            *first,
+            gate=_join(gates, NEVER),
+            match=_cosines(lower) * config.cosine_match if config.cosine_match else None,
+            deeper={view: (c, o) for view, (_, c, o) in zip(VIEWS[1:], deeper, strict=False)},
+        )
+
+    def _project(self, read: list[Tensor]) -> list[Tensor]:
+        """The layers that were read, at width 2d: one for each turn, or one mix for all."""
+        if self.config.layer_per_turn:
+            return [to(self.dropout(x)) for to, x in zip(self.projections, read, strict=True)]
+        mixed = sum(share * x for share, x in zip(self.layer_mix.softmax(0), read, strict=True))
+        return [self.project(self.dropout(mixed))]
 
     def _lay_out(self, readings: Sequence[Reading]) -> _Layout:
-        rows = [self._row(reading) for reading in readings]
+        rows, device = [self._row(reading) for reading in readings], self.gate_input.weight.device
         ids, part, owner = (
-            pad([[piece[column] for piece in row] for row in rows], fill).to(self.layer_mix.device)
+            pad([[piece[column] for piece in row] for row in rows], fill).to(device)
             for column, fill in enumerate((0, _PADDING, -1))
         )
         sizes = [
@@ -159,12 +174,36 @@ class DebertaEncoder(nn.Module):
         return [max(piece.id, _UNK) for piece in pieces] if len(pieces) <= _MOST_PIECES else [_UNK]
 
 
-def _share_out(x: Tensor, layouts: Sequence[_Layout]) -> Iterator[tuple[_Layout, Tensor]]:
+def _share_out(x: Tensor, layouts: Sequence[_Layout], spans: Sequence[Span]) -> list[_Read]:
     """Each layout's own rows, as batch × pieces × width."""
-    start = 0
-    for layout in layouts:
-        yield layout, x[start : start + layout.ids.numel()].unflatten(0, layout.ids.shape)
-        start += layout.ids.numel()
+    sizes = [len(span.places) for span in spans]
+    parts = x[: sum(sizes)].split(sizes)
+    return [
+        (layout, F.embedding(span.rows, part))
+        for layout, span, part in zip(layouts, spans, parts, strict=True)
+    ]
+
+
+def _segments(read: Sequence[_Read]) -> tuple[Segment, Segment, Segment]:
+    """The exposition's, the climax's and the option's words, over all the layouts."""
+    exposition, climax, option = (
+        Segment(_join([s.states for s in parts], 0), _join([s.mask for s in parts], 0))
+        for parts in zip(*(layout.words(own) for layout, own in read), strict=True)
+    )
+    return exposition, climax, option
+
+
+def _cosines(lower: Sequence[_Read]) -> Tensor:
+    """batch × |o| × |c|: how alike two words are, once what all their words share is taken out."""
+    tables = []
+    for layout, states in lower:
+        _, c, o = layout.words(states)
+        centre = mean(Segment(*(torch.cat(pair, 1) for pair in zip(c, o, strict=True))))[:, None]
+        tables.append(
+            F.normalize(o.states - centre, dim=-1) @ F.normalize(c.states - centre, dim=-1).mT
+        )
+    widest = max(table.shape[-1] for table in tables)
+    return _join([F.pad(table, (0, widest - table.shape[-1])) for table in tables], 0)
 
 
 def _join(batches: Sequence[Tensor], fill: float) -> Tensor:

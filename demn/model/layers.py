@@ -1,14 +1,14 @@
 """Pieces that the network and its encoders share. All of them ignore padding."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from demn.model.config import Switches
+from demn.model.config import Switches, View
 
 NEVER = -1e4  # a logit whose exponential is exactly zero
 
@@ -24,6 +24,11 @@ class Encoded:
     climax: Segment
     option: Segment
     gate: Tensor | None = None  # batch × |e|: log(weight ÷ largest weight), if the encoder gates
+    match: Tensor | None = (
+        None  # batch × |o| × |c|: equation 2's logits, if the encoder has its own
+    )
+    # The climax and the option again, for the turns that read them from deeper layers.
+    deeper: Mapping[View, tuple[Segment, Segment]] = field(default_factory=dict)
 
 
 def softmax(logits: Tensor, mask: Tensor) -> Tensor:

@@ -1,12 +1,12 @@
 """DEMN (Liu, Zhang, Jiang and Yu, PACLIC 2018). Numbers in comments are the paper's equations."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 
 import torch
 from torch import Tensor, nn
 
-from demn.model.config import VIEWS, NetworkConfig, Switches
+from demn.model.config import VIEWS, NetworkConfig, Switches, View
 from demn.model.layers import (
     BiLSTM,
     Encoded,
@@ -19,12 +19,20 @@ from demn.model.layers import (
 )
 from demn.text.passage import Reading
 
+_MATCHES: dict[View, Callable[[Tensor, Tensor], Tensor]] = {
+    "concatenation": lambda option, aligned: torch.cat([option, aligned], -1),
+    "difference": torch.sub,
+    "product": torch.mul,
+}
+
 
 @dataclass(frozen=True)
 class Trace:
     """One forward pass. The first axis of each tensor is the batch."""
 
     turn_scores: Tensor  # turns: equation 14 applied to each mᵗ
+    support: Tensor  # turns × |o|: each word's part of that score; zero unless it is additive
+    word_weights: Tensor  # turns × |o|: how much each word counts there, summing to 1
     weights: Tensor  # |e|: the distillation weights
     alpha: Tensor  # |e| × |e|
     option_climax: Tensor  # |o| × |c|
@@ -47,6 +55,33 @@ class Trace:
         return [Trace(*row) for row in zip(*columns, strict=True)]
 
 
+class PooledOutput(nn.Sequential):
+    """Equation 14 as the paper has it. No part of its score belongs to any one word."""
+
+    def __init__(self, d: int) -> None:
+        super().__init__(nn.Linear(6 * d, d), nn.Tanh(), nn.Linear(d, 1))
+
+    def score(self, m: Segment, summary: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        score = self(torch.cat([maximum(m), mean(m), summary], -1))[:, 0]
+        nothing = torch.zeros_like(m.mask, dtype=score.dtype)
+        return score, nothing, nothing
+
+
+class AdditiveOutput(nn.Module):
+    """Equation 14 as a sum: a weighted vote from each word's memory, and one from ê."""
+
+    def __init__(self, d: int) -> None:
+        super().__init__()
+        self.word = nn.Sequential(nn.Linear(2 * d, d), nn.GELU(), nn.Linear(d, 2))
+        self.summary = nn.Linear(2 * d, 1, bias=False)
+
+    def score(self, m: Segment, summary: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        votes, logits = self.word(m.states).float().unbind(-1)  # each |o|
+        weights = softmax(logits, m.mask)
+        support = weights * votes
+        return support.sum(-1) + self.summary(summary)[:, 0], support, weights
+
+
 class Demn(nn.Module):
     """Scores each ending alone. `encoder` maps readings and switches to `Encoded`."""
 
@@ -62,7 +97,7 @@ class Demn(nn.Module):
         self.aggregate = BiLSTM(d, d)
         self.w_g = nn.Linear(4 * d, 2 * d)
         self.w_a = nn.Linear(2 * d, 1, bias=False)
-        self.output = nn.Sequential(nn.Linear(6 * d, d), nn.Tanh(), nn.Linear(d, 1))
+        self.output = AdditiveOutput(d) if config.additive else PooledOutput(d)
         self.memory_dropout = nn.Dropout(config.memory_dropout)
 
     def forward(self, readings: Sequence[Reading], switches: Switches | None = None) -> Trace:
@@ -73,49 +108,49 @@ class Demn(nn.Module):
 
     def reason(self, encoded: Encoded, switches: Switches) -> Trace:
         e, c, o, gate = encoded.exposition, encoded.climax, encoded.option, encoded.gate
+        scales = self.config.scales
         if gate is not None:  # a gated word is scaled down, and every attention to it likewise
             e = Segment(e.states * gate.exp()[..., None], e.mask)
 
         # Distillation
         if switches.distillation:
             s = residue(e.states, c, o, switches)  # (9)  |e| × 2d
-            alpha = attention(
-                s * self.config.scales.alpha, Segment(s, e.mask), gate
-            )  # (10)  |e| × |e|
+            alpha = attention(s * scales.alpha, Segment(s, e.mask), gate)  # (10)  |e| × |e|
         else:
             alpha = torch.diag_embed(e.mask.float())
         distilled = Segment(alpha @ e.states, e.mask)  # (11)  |e| × 2d
-        option_exposition = attention(o.states, distilled, gate) * switches.deem  # |o| × |e|
+        option_exposition = attention(o.states * scales.deem, distilled, gate) * switches.deem
         m = self.memory_dropout(option_exposition @ distilled.states)  # (12) DEEM  |o| × 2d
-        logits = self.w_a(distilled.states)[..., 0] * self.config.scales.a
+        logits = self.w_a(distilled.states)[..., 0] * scales.a
         a = softmax(logits if gate is None else logits + gate, e.mask)
         summary = (a[:, None] @ distilled.states)[:, 0] * switches.deeav  # (13) DEEAV  2d
 
         # Matching
-        option_climax = attention(o.states * switches.interaction, c)  # |o| × |c|
-        aligned = option_climax @ c.states  # (1, 2)  |o| × 2d
-        matches = {
-            "concatenation": torch.cat([o.states, aligned], -1),
-            "difference": o.states - aligned,
-            "product": o.states * aligned,
-        }
+        if encoded.match is None:
+            option_climax = attention(o.states * switches.interaction, c)  # (2)  |o| × |c|
+        else:
+            option_climax = softmax(encoded.match * switches.interaction, c.mask[:, None])
 
         # Memory
-        memories, gates, scores = [], [], []
+        memories, gates, outputs = [], [], []
         for view in switches.views:
-            u = self.views[view](matches[view]).relu()  # (3, 4, 5)  |o| × d
+            climax, option = encoded.deeper.get(view, (c, o))
+            aligned = option_climax @ climax.states  # (1)  |o| × 2d
+            u = self.views[view](
+                _MATCHES[view](option.states, aligned)
+            ).relu()  # (3, 4, 5)  |o| × d
             h = self.aggregate(self.w_h(torch.cat([u, m], -1)), o.mask)  # (6)  |o| × 2d
             g = self.w_g(torch.cat([h, m], -1)).sigmoid()  # (8)
             m = (g * h + (1 - g) * m) * o.mask[..., None]  # (7)
-            memory = Segment(m, o.mask)
-            scores.append(
-                self.output(torch.cat([maximum(memory), mean(memory), summary], -1))
-            )  # (14)
+            outputs.append(self.output.score(Segment(m, o.mask), summary))  # (14)
             memories.append(m)
             gates.append(g * o.mask[..., None])
 
+        scores, support, word_weights = (torch.stack(x, 1) for x in zip(*outputs, strict=True))
         return Trace(
-            turn_scores=torch.cat(scores, -1).float(),
+            turn_scores=scores.float(),
+            support=support,
+            word_weights=word_weights,
             weights=(a[:, None] * alpha.mT).sum(-1) if gate is None else softmax(gate, e.mask),
             alpha=alpha * e.mask[..., None],
             option_climax=option_climax * o.mask[..., None],

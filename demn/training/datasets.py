@@ -14,7 +14,8 @@ from scipy.special import expit
 
 from demn import progress
 from demn.checkpoint.metadata import Checkpoint
-from demn.data import contrast
+from demn.data import contrast, corpora, visitor_stories
+from demn.data.visitor_stories import VisitorStory
 from demn.inference.faithfulness import word_effects
 from demn.inference.predictor import Model, Predictor
 from demn.text import language
@@ -49,7 +50,13 @@ class DatasetBuilder:
         self.stories, self.student, self.seed = stories, student, seed
 
     def groups(self, material: DataMix, stage: str, cache: Path) -> list[Group]:
-        single = examples.labelled(self.stories, self._own, material.smoothing) * material.stories
+        own = self._passes(material, stage)
+        single = examples.labelled(
+            [self.stories[n] for n in own], [self._own[n] for n in own], material.smoothing
+        )
+        single += examples.from_visitors(self._visitors(material, stage))
+        possible = language.parse_all(self._possible(material, stage))
+        single += [examples.of_fits(passage, (True, True)) for passage in possible]
         single += examples.from_stories(self._endings(material, stage))
         if material.taught:
             answers = cache.with_name("taught.pt")
@@ -63,7 +70,9 @@ class DatasetBuilder:
 
     def plots(self, material: DataMix, stage: str) -> set[str]:
         stories = [
-            *self.stories,
+            *(self.stories[n] for n in self._passes(material, stage)),
+            *(each.story for each in self._visitors(material, stage)),
+            *self._possible(material, stage),
             *self._endings(material, stage),
             *self._to_measure(material, stage),
         ]
@@ -77,6 +86,20 @@ class DatasetBuilder:
 
     def _draw(self, items: Sequence[T], count: int, purpose: str) -> list[T]:
         return random.Random(f"{self.seed}/{purpose}").sample(items, min(count, len(items)))
+
+    def _passes(self, material: DataMix, stage: str) -> list[int]:
+        """The places of the training stories, once for each pass."""
+        places = list(range(len(self.stories)))
+        whole, part = divmod(material.stories, 1)
+        return places * int(whole) + self._draw(places, round(part * len(places)), stage)
+
+    def _visitors(self, material: DataMix, stage: str) -> list[VisitorStory]:
+        stories = visitor_stories.read("training") if material.visitors else ()
+        return self._draw(stories, round(material.visitors * len(stories)), stage)
+
+    def _possible(self, material: DataMix, stage: str) -> list[Story]:
+        stories = corpora.possible_stories() if material.possible else []
+        return self._draw(stories, material.possible, stage)
 
     def _pairs(self, material: DataMix, stage: str) -> list[contrast.Pair]:
         pairs = contrast.model_written("training") if material.pairs else ()

@@ -13,9 +13,11 @@ from demn.training.stage import Schedule
 class DataMix(Frozen):
     """What one epoch of a stage is made of."""
 
-    stories: int = Field(1, ge=0)  # passes over the training stories
+    stories: float = Field(1, ge=0)  # passes over the training stories
     smoothing: float = Field(SMOOTHING, ge=0, lt=0.5)  # of their labels
     pairs: float = Field(0, ge=0, le=1)  # share of the model-written training pairs
+    visitors: float = Field(0, ge=0, le=1)  # share of the visitor-style training stories
+    possible: int = Field(0, ge=0)  # Possible Stories plots, each with two endings that fit
     endings: int = Field(0, ge=0)  # ROCStories plots with model-written endings
     taught: int = Field(0, ge=0)  # such plots on which `deberta` rates the real ending too
     measured: int = Field(0, ge=0)  # stories whose focus is each word's measured effect
@@ -86,6 +88,37 @@ RECIPES = {
                     stories=2, pairs=0.6, endings=1200, measured=280, measured_passes=4
                 ),
             ),
+        },
+    ),
+    "deberta-large": Recipe(
+        network=NetworkConfig(
+            encoder=DebertaConfig(
+                backbone="MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+                revision="b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+                gate_after=6,
+                adapt_from=13,
+                read_layers=(19, 21, 24),
+                layer_per_turn=True,
+                gate_power=0.5,
+                cosine_match=10,
+            ),
+            scales=Scales(alpha=0.07, deem=0.07),  # 1 ÷ √(2d)
+            memory_dropout=0.1,
+            additive=True,
+        ),
+        stages={
+            "read": Stage(
+                **_ADAPTING | {"drop_segment": 0.08, "drop_words": 0.06, "mistype": 0.05},
+                drop_ending_word=0.08,
+                rate=0.0012,
+                adapter_rate=0.0006,
+                fit=1,
+                early_turns=0.15,
+                focus=0.4,
+                word_focus=0.2,
+                remainder=0.1,
+                material=DataMix(stories=0.7, pairs=0.38, visitors=0.9, possible=120),
+            )
         },
     ),
 }

@@ -26,11 +26,16 @@ class Schedule(loop.Schedule):
     warm_up: int = Field(0, ge=0)  # epochs over which the rate rises from zero
     anneal: bool = False  # rise briefly, then fall to zero
     averaging: float = Field(0.98, ge=0, lt=1)
-    drop_segment: float = 0.15  # each of these three is a share of the examples
+    drop_segment: float = 0.15  # each of these four is a share of the examples
     drop_words: float = 0.0
+    drop_ending_word: float = 0.0
     mistype: float = 0.0
+    fit: float = 0.0  # the weight of the loss on each ending's own score
+    early_turns: float = 0.0  # the weight of each earlier turn's verdict, beside the last one's
     focus: float = 0.0  # the pull of the distillation weights towards an example's focus
     memory_focus: float = 0.0  # the same for the last turn's highlights
+    word_focus: float = 0.0  # the same for each turn's weights on the ending's words
+    remainder: float = 0.0  # the cost of the square of the part of a score that no word has
     sharpness: float = 0.0  # the cost of the distillation weights' entropy
 
 
@@ -104,13 +109,15 @@ def _vary(example: Example, schedule: Schedule, rng: random.Random) -> Example:
         example = examples.drop_segment(example, rng)
     elif draw < schedule.drop_segment + schedule.drop_words:
         example = examples.drop_words(example, rng)
+    elif draw < schedule.drop_segment + schedule.drop_words + schedule.drop_ending_word:
+        example = examples.drop_ending_word(example, rng)
     return examples.mistype(example, rng) if rng.random() < schedule.mistype else example
 
 
 def _loss(trace: Trace, batch: Sequence[Example], schedule: Schedule) -> Tensor:
-    margins = trace.scores[::2] - trace.scores[1::2]
-    targets = margins.new_tensor([example.target for example in batch])
-    loss = F.binary_cross_entropy_with_logits(margins, targets)
+    *early, loss = (_verdict_loss(scores, batch, schedule) for scores in trace.turn_scores.T)
+    if schedule.early_turns:
+        loss = loss + schedule.early_turns * sum(early)
     if schedule.focus:
         spans = [(example, example.passage.exposition_span) for example in batch for _ in range(2)]
         loss = loss + schedule.focus * _divergence(trace.weights, spans)
@@ -118,10 +125,27 @@ def _loss(trace: Trace, batch: Sequence[Example], schedule: Schedule) -> Tensor:
         entropy = -(trace.weights * (trace.weights + 1e-8).log()).sum(1)
         taught = entropy.new_tensor([bool(example.focus) for example in batch for _ in range(2)])
         loss = loss + schedule.sharpness * (entropy * taught).mean()
+    if schedule.remainder:
+        remainders = trace.scores - trace.support[:, -1].sum(1)
+        loss = loss + schedule.remainder * remainders.square().mean()
+    endings = [(example, span) for example in batch for span in example.passage.spans[-2:]]
     if schedule.memory_focus:
-        spans = [(example, span) for example in batch for span in example.passage.spans[-2:]]
-        loss = loss + schedule.memory_focus * _divergence(trace.highlights[:, -1] ** 4, spans)
+        loss = loss + schedule.memory_focus * _divergence(trace.highlights[:, -1] ** 4, endings)
+    if schedule.word_focus:
+        for weights in trace.word_weights.unbind(1):
+            loss = loss + schedule.word_focus * _divergence(weights, endings)
     return loss
+
+
+def _verdict_loss(scores: Tensor, batch: Sequence[Example], schedule: Schedule) -> Tensor:
+    """On the two scores' difference, and on each as the log-odds that its ending fits."""
+    targets = scores.new_tensor([example.target for example in batch])
+    loss = F.binary_cross_entropy_with_logits(scores[::2] - scores[1::2], targets)
+    if not schedule.fit:
+        return loss
+    fits = scores.new_tensor([fit for example in batch for fit in example.fits or (0, 0)])
+    known = scores.new_tensor([bool(example.fits) for example in batch for _ in range(2)])
+    return loss + schedule.fit * F.binary_cross_entropy_with_logits(scores, fits, known)
 
 
 def _divergence(sizes: Tensor, spans: Sequence[tuple[Example, range]]) -> Tensor:

@@ -57,6 +57,33 @@ def test_any_explanation_adds_up_and_shows_what_was_typed(bilstm, tiny_gated, st
     check_shape(explain(tiny_gated, story))
 
 
+@given(stories)
+def test_support_sums_to_each_turns_score_and_fits_follow_the_verdict(tiny_additive, story):
+    found = explain(tiny_additive, story)
+    check_shape(found)
+    result = found.to_json()
+    for n in range(2):
+        assert np.shape(result["support"][n]) == np.shape(result["memory"][n])
+        totals = np.sum(result["support"][n], 1) + result["support_remainder"][n]
+        assert totals == pytest.approx(result["turn_scores"][n], **CLOSE)
+    assert np.subtract(*result["turn_scores"]) == pytest.approx(found.turn_margins, **CLOSE)
+    assert found.choice in (None, 1 + np.argmax(result["fits"]))
+    assert next(predict([tiny_additive], [story])).fits == pytest.approx(found.fits, **CLOSE)
+
+
+def test_an_endings_fit_does_not_depend_on_the_other_ending(tiny_additive):
+    other = replace(STORY, endings=(STORY.endings[0], "The moon sang."))
+    one, two = predict([tiny_additive], [STORY, other])
+    assert one.fits[0] == pytest.approx(two.fits[0])
+    assert one.fits[1] != pytest.approx(two.fits[1])
+
+
+def test_a_checkpoint_without_fits_or_support_gives_null(bilstm, tiny_additive):
+    result = explain(bilstm, STORY).to_json()
+    assert (result["fits"], result["support"]) == (None, None)
+    assert next(predict([bilstm, tiny_additive], [STORY])).fits is None
+
+
 def test_the_breakdown_is_the_shapley_values(model):
     passage = language.parse(STORY)
     none, c, e, both = (

@@ -33,11 +33,13 @@ def test_our_layers_equal_those_of_transformers(tiny_backbone, real):
                 ours.freeze(torch.float32, pack=packed.AVAILABLE)
             x = ours.embed(ids[0])
             for layer in ours.layers:
-                x = layer(x, [ours.span(torch.zeros(1, length, length))])
+                x = layer(x, [ours.span(torch.zeros(1, length, length), ids > 0)])
             torch.testing.assert_close(x, expected, atol=1e-3, rtol=1e-3)
 
 
-@pytest.fixture(params=["tiny_gated", pytest.param("deberta", marks=pytest.mark.backbone)])
+@pytest.fixture(
+    params=["tiny_gated", "tiny_additive", pytest.param("deberta", marks=pytest.mark.backbone)]
+)
 def network(request):
     name = "exact_deberta" if request.param == "deberta" else request.param
     return request.getfixturevalue(name).network

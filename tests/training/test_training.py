@@ -6,8 +6,9 @@ import torch
 
 from demn import settings
 from demn.checkpoint.metadata import Checkpoint
-from demn.data import contrast, corpora, samples
+from demn.data import contrast, corpora, samples, visitor_stories
 from demn.errors import DemnError
+from demn.inference.explain import explain
 from demn.inference.predictor import Model
 from demn.training import examples, loop, rocstories, run, stage
 from demn.training.datasets import split
@@ -28,7 +29,7 @@ def train(demn, tmp_path):
     def go(name, *more):
         status, out, err = demn("train", *sources, "--work", tmp_path / name, *QUICK, *more)
         assert status == 0, err
-        assert "held out" in err
+        assert "held-out accuracy" in err
         return Checkpoint.open(json.loads(out)["checkpoint"])
 
     return go
@@ -92,7 +93,7 @@ def test_the_gated_design_learns_where_to_look(tiny_gated_config, tmp_path, monk
         ),
     }
     falling = iter(range(99, 0, -1))  # so that the last epoch is kept
-    monkeypatch.setattr(run._Validator, "__call__", lambda *_: (next(falling), ""))
+    monkeypatch.setattr(run.Validator, "__call__", lambda *_: (next(falling), ""))
     recipe = Recipe(network=tiny_gated_config, stages=stages)
     run.train(
         recipe, samples.examples()[:10], None, out=tmp_path, work=tmp_path, seed=0, command=""
@@ -103,16 +104,61 @@ def test_the_gated_design_learns_where_to_look(tiny_gated_config, tmp_path, monk
         assert int(trace.weights.argmax()) in example.deciding
 
 
+def test_the_additive_design_learns_what_fits_and_which_word_says_so(
+    tiny_additive_config, tmp_path, monkeypatch
+):
+    endings = [
+        ("cause", "She {won} the city | She {hurt} the city"),
+        ("irony", "The doctor {cheered} | The doctor {ordered}"),
+        ("both", "Ana won | Ana cheered"),
+        ("neither-absurd", "Ana hurt | Ana ordered"),
+    ]
+    some = [visitor_stories._story("", f"{k} | Ana trained | Race day | {e}") for k, e in endings]
+    monkeypatch.setattr(visitor_stories, "read", lambda _: some)
+    falling = iter(range(99, 0, -1))
+    monkeypatch.setattr(run.Validator, "__call__", lambda *_: (next(falling), ""))
+    losses = {"fit": 1, "early_turns": 0.2, "word_focus": 1, "remainder": 0.1, "drop_segment": 0}
+    read = Stage(
+        epochs=90, rate=0.02, averaging=0, material=DataMix(stories=0, visitors=1), **losses
+    )
+    recipe = Recipe(network=tiny_additive_config, stages={"read": read})
+    out = tmp_path / "checkpoint"
+    run.train(recipe, samples.examples()[:10], None, out=out, work=tmp_path, seed=0, command="")
+    model = Model(Checkpoint.open(str(out)))
+    found = [explain(model, each.story) for each in some]
+    assert [each.fitting for each in found] == [None, None, "both", "neither"]
+    for example, each in zip(examples.from_visitors(some[:2]), found, strict=False):
+        right, span = each.story.answer - 1, example.passage.spans[each.story.answer - 3]
+        support = each.endings[right].support.words[-1]
+        assert each.choice == each.story.answer
+        assert example.focus[span[support.index(max(support))]] > 0.15
+
+
+def test_an_ending_without_its_deciding_word_is_left_open():
+    line = "cause | Ana {dropped} it. | It was glass. | It {shattered} at once. | It {bounced} up."
+    [example] = examples.from_visitors([visitor_stories._story("x", line)])
+    assert [example.passage.words[n].text for n in example.deciding] == ["dropped"]
+    for seed in range(6):
+        struck = examples.drop_ending_word(example, random.Random(seed))
+        [gone] = set(example.passage.words) - set(struck.passage.words)
+        assert gone.text in ("shattered", "bounced")
+        assert struck.fits[gone in example.passage.options[1]] == 0.5
+
+
 def test_a_pair_focuses_on_its_change_and_is_a_toss_without_it():
     line = "x | Ana {hates/loves} rain. | She was home. | It was noon. | Rain fell. | Sad. | Glad."
     [(a, b)] = examples.from_pairs([contrast._pair("p", line, swap=False)])
     assert a.target > 0.5 > b.target
-    assert a.passage.words[a.focus.index(max(a.focus))].text == "hates"
+
+    def most_focused(example):
+        number = max(example.passage.exposition_span, key=example.focus.__getitem__)
+        return example.passage.words[number].text
+
+    assert most_focused(a) == "hates"
     assert a.without(a.passage.spans[0]).target == 0.5
     assert a.without(a.passage.spans[1]).target == a.target
     for seed in range(30):
-        varied = examples.drop_words(a, random.Random(seed))
-        assert varied.passage.words[varied.focus.index(max(varied.focus))].text == "hates"
+        assert most_focused(examples.drop_words(a, random.Random(seed))) == "hates"
 
 
 def test_a_glove_file_as_it_is_published(tmp_path):

@@ -29,7 +29,7 @@ class Words(Body):
 
 
 class Prediction(Body):
-    """The last four fields come with `explain`."""
+    """The fields from `breakdown` on come with `explain`."""
 
     id: str
     checkpoint: str
@@ -37,10 +37,22 @@ class Prediction(Body):
     probabilities: tuple[float, float]
     margin: float = Field(description="Log-odds of ending 1 over ending 2.")
     warnings: list[str] = Field(description="Reasons to doubt the verdict, as short sentences.")
+    fits: tuple[float, float] | None = Field(
+        description="The probability that each ending can follow at all, if the checkpoint has it."
+    )
     breakdown: Breakdown | None = None
     words: Words | None = None
     distillation: list[list[float]] | None = Field(None, description="Ending × exposition word.")
     memory: list[list[list[float]]] | None = Field(None, description="Ending × turn × its word.")
+    support: list[list[list[float]]] | None = Field(
+        None, description="Like memory: each word's signed share of that turn's score."
+    )
+    support_remainder: list[float] | None = Field(
+        None, description="For each ending, the share of the exposition's summary."
+    )
+    turn_scores: list[list[float]] | None = Field(
+        None, description="Ending × turn: the sum of support and remainder."
+    )
 
 
 class ModelState(Body):

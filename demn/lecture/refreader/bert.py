@@ -82,7 +82,7 @@ class Bert(nn.Module):
             ) from error
         for module in bert.modules():
             if isinstance(module, Projection) and device.has_bfloat16(kind):
-                module.halve()
+                module.cast(torch.bfloat16)
         return bert.to(kind)
 
     def forward(self, ids: Tensor) -> Tensor:

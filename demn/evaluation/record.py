@@ -1,0 +1,59 @@
+"""`demn evaluate --record`: everything that the docs and the About page show of a checkpoint."""
+
+import json
+
+from demn.checkpoint import metadata
+from demn.checkpoint.metadata import Checkpoint
+from demn.data import contrast, corpora, samples, visitor_stories
+from demn.evaluation import measure, visitor_style
+from demn.evaluation.summary import Report, summarise
+from demn.inference import opening
+from demn.inference.explain import explain, predict
+from demn.inference.predictor import Model
+from demn.model.config import Switches
+from demn.model.network import Trace
+from demn.progress import say, track
+from demn.text import language
+from demn.text.passage import Reading
+
+
+class _Remembering(Model):
+    """Reads nothing twice, since the measurements come back to the same stories."""
+
+    def __init__(self, source: Checkpoint) -> None:
+        super().__init__(source)
+        self._known: dict[Reading, Trace] = {}
+
+    def _read(self, readings: list[Reading], switches: Switches | None) -> list[Trace]:
+        if new := [reading for reading in readings if reading not in self._known]:
+            self._known.update(zip(new, super()._read(new, switches), strict=True))
+        return [self._known[reading] for reading in readings]
+
+
+def record(checkpoint: Checkpoint) -> Report:
+    """Measures it in the precision that this machine serves it in, into its folder."""
+    model = _Remembering(checkpoint)
+    test, pasta = corpora.stories(corpora.TEST), corpora.stories(corpora.PASTA)
+    final = contrast.model_written("final")
+    scores = {"precision": model.placement.precision, "held_out": checkpoint.scores["held_out"]}
+
+    scores["visitor_style"] = visitor_style.evaluate(model, visitor_stories.read("final"))
+    say(f"visitor-style: {scores['visitor_style']['accuracy']:.1%}")
+    predictions = list(predict([model], track([*test, *samples.examples()], "scoring")))
+    on_test = predictions[: len(test)]
+    scores["test"] = summarise(on_test, checkpoint.trained_on)
+    say(f"test: {scores['test']['accuracy']:.1%}")
+    scores["pasta"] = measure.evaluate([model], pasta)
+    say(f"PASTA pairs: {scores['pasta']['pairs']['value']:.1%}")
+    scores["final_pairs"] = measure.evaluate([model], contrast.stories_of(final))
+    scores["final_pairs"] |= measure.located(model, final)
+    scores["test"] |= measure.probe_sample(model, on_test)
+
+    passages = language.parse_all(prediction.story for prediction in predictions)
+    partial = [passage.keeping(exposition=False, climax=True) for passage in passages]
+    rows = zip(predictions, measure.margins_of(model, partial, "without expositions"), strict=True)
+    lines = "".join(f"{p.story.id},{p.margin:.4f},{without:.4f}\n" for p, without in rows)
+    (checkpoint.folder / metadata.MARGINS).write_text(f"id,margin,without_exposition\n{lines}")
+    (checkpoint.folder / metadata.SCORES).write_text(json.dumps(scores, indent=2) + "\n")
+    opening.save(checkpoint, explain(model, samples.opening()))
+    return scores
