@@ -1,15 +1,13 @@
 // Challenge it: strike words out, test the highlights, switch parts off, ask the other model.
 
 import { marginBars } from "../../shared/static/charts.js";
-import { button, fill, h, liveOutput, report, rove } from "../../shared/static/dom.js";
+import { button, buttons, fill, h, liveOutput, panel, report, rove, small } from "../../shared/static/dom.js";
 import { choiceOf, largest, percent, quote, signed, verdictChip } from "../../shared/static/format.js";
-import { flow, partsOf, shadedText, turnName, weightLegend, wordSpan } from "../../shared/static/prose.js";
+import { flow, partsOf, shadedExposition, turnName, weightLegend, wordSpan } from "../../shared/static/prose.js";
 import { figure } from "../../shared/static/save.js";
 import { probe } from "./probes.js";
 
 const FULL_EFFECT = 2; // log-odds
-
-const panel = (name, title, ...children) => h("section.card", { "data-panel": name }, h("h3", title), children);
 
 /** @param {Explanation} story */
 function beforeAndAfter(story, margin, label) {
@@ -89,10 +87,10 @@ function strikePanel(story) {
   return panel(
     "strike",
     "Strike something out",
-    h("p.small", "Select a word, or a sentence by its label, and the model reads the story without it."),
+    small("Select a word, or a sentence by its label, and the model reads the story without it."),
     text,
     output,
-    h("div.buttons", undo, restore),
+    buttons(undo, restore),
   );
 }
 
@@ -126,30 +124,20 @@ function effectsResult(story, effects) {
   const key = (effect) => shaded(effect, { text: effect ? `${Math.abs(effect)} for ending ` : "0", known: true });
   const strongest = largest(exposition.map(({ n }) => Math.abs(effects[n])));
   const ranked = all.filter((word) => word.read).sort((a, b) => Math.abs(effects[b.n]) - Math.abs(effects[a.n]));
+  const weighted = [
+    h("b.tag.exposition", "Weights, over both endings"),
+    shadedExposition(story, weights),
+    weightLegend("exposition"),
+  ];
+  const legend = h("p.legend", "Log-odds", [2, 0.5, 0, -0.5, -2].map(key));
+  const measured = [h("b.tag.option", "Measured effects"), h("p.prose", flow(story.sentences, render)), legend];
+  const bars = marginBars(ranked.slice(0, 5).map((word) => ({ label: quote(word), end: effects[word.n] })));
   return [
     h(
       "p.says",
       `In the exposition, ${quote(all[strongest])} has the largest effect. It holds ${percent(weights[strongest])} of the weight.`,
     ),
-    figure(
-      "effects",
-      h(
-        "div.pair",
-        h(
-          "div",
-          h("b.tag.exposition", "Weights, over both endings"),
-          shadedText(story.sentences.slice(0, -3), weights, "exposition"),
-          weightLegend("exposition"),
-        ),
-        h(
-          "div",
-          h("b.tag.option", "Measured effects"),
-          h("p.prose", flow(story.sentences, render)),
-          h("p.legend", "Log-odds", [2, 0.5, 0, -0.5, -2].map(key)),
-        ),
-      ),
-      marginBars(ranked.slice(0, 5).map((word) => ({ label: quote(word), end: effects[word.n] }))),
-    ),
+    figure("effects", h("div.pair", h("div", weighted), h("div", measured)), bars),
   ];
 }
 
@@ -157,7 +145,7 @@ function effectsResult(story, effects) {
 function testPanel(story) {
   const [checked, measured] = [liveOutput(), liveOutput()];
   const check = () => {
-    fill(checked, h("p.small", "Deleting words…"));
+    fill(checked, small("Deleting words…"));
     report(checked, async () => checkResult(story, await probe(story, "check")));
   };
   const measure = () =>
@@ -178,21 +166,14 @@ function testPanel(story) {
       }
       return effectsResult(story, effects);
     });
-  return panel(
-    "test",
-    "Can the highlights be believed?",
-    h(
-      "p.small",
-      "If the weights mean something, deleting the heaviest words should move the verdict more than deleting others.",
-    ),
-    h(
-      "div.buttons",
-      button("Test this explanation", check, { class: "primary" }),
-      button("Measure every word", measure),
-    ),
-    checked,
-    measured,
+  const idea = small(
+    "If the weights mean something, deleting the heaviest words should move the verdict more than deleting others.",
   );
+  const actions = buttons(
+    button("Test this explanation", check, { class: "primary" }),
+    button("Measure every word", measure),
+  );
+  return panel("test", "Can the highlights be believed?", idea, actions, checked, measured);
 }
 
 /** @param {Explanation} story */
@@ -216,8 +197,7 @@ function switchPanel(story) {
   return panel(
     "switch",
     "Switch parts off",
-    h(
-      "p.small",
+    small(
       "This is not a retrained model: the same weights run with a part missing, which they never met in training.",
       story.gated &&
         " With distillation off, every word passes the gate. With DEEM and DEEAV off, the exposition still arrives through the gated encoder.",
@@ -236,7 +216,7 @@ function comparePanel(story, models) {
       "div.opinion",
       { "data-margin": told.margin },
       h("p", h("b", told.model), " ", verdictChip(told.margin)),
-      h("p.small", `${told.says.verdict} ${told.says.distillation}`),
+      small(`${told.says.verdict} ${told.says.distillation}`),
     );
   const compare = (checkpoint) => () =>
     report(output, async () => {
@@ -253,10 +233,7 @@ function comparePanel(story, models) {
     panel(
       "compare",
       "Ask the other model",
-      h(
-        "div.buttons",
-        others.map(([name, title]) => button(`Compare with ${title}`, compare(name))),
-      ),
+      buttons(others.map(([name, title]) => button(`Compare with ${title}`, compare(name)))),
       output,
     )
   );

@@ -11,6 +11,8 @@ const KINDS = {
   exposition: "The exposition decides",
   pair: "Contrast pairs",
 };
+const PLOT_HINT = "Four sentences, in a paragraph or one to a line. The last is the climax.";
+const ENDING_HINT = "One way that it could end";
 const SPLIT_HINT = "To split one again, press Shift+Enter inside it; to drop one, empty it.";
 
 /** @param {Store} store */
@@ -29,7 +31,8 @@ export function editor(store, { booth }) {
   const remember = () => draft.set({ base: store.get().story?.code, ...typed() });
   const predict = () => store.predict(typed());
 
-  function field(kind, name, label, value, placeholder) {
+  function field(kind, label, value, placeholder) {
+    const name = label.toLowerCase(); // as the server names a faulty field
     const onkeydown = (event) => {
       const submits = kind === "box" ? event.ctrlKey || event.metaKey : !event.shiftKey;
       if (keyOf(event) !== "Enter" || !submits) return;
@@ -41,34 +44,18 @@ export function editor(store, { booth }) {
 
   function draw({ plot, endings }) {
     const row = (label, tone, boxes) => [h(`b.tag.${tone}`, label), h(`div.inputs.${tone}`, boxes)];
-    const sentence = (text, n) => field("sentence", `sentence ${n + 1}`, `Sentence ${n + 1}`, text);
+    const sentence = (text, n) => field("sentence", `Sentence ${n + 1}`, text);
     const focused = inputs().find((input) => input.matches(":focus"))?.name;
-    fill(
-      fields,
+    const plotRows =
       typeof plot === "string"
-        ? row(
-            "Plot",
-            "exposition",
-            field(
-              "box",
-              "plot",
-              "Plot",
-              plot,
-              "Four sentences, in a paragraph or one to a line. The last is the climax.",
-            ),
-          )
+        ? row("Plot", "exposition", field("box", "Plot", plot, PLOT_HINT))
         : [
             row("Exposition", "exposition", plot.slice(0, -1).map(sentence)),
             row("Climax", "climax", sentence(plot.at(-1), plot.length - 1)),
-          ],
-      endings.map((text, n) =>
-        row(
-          `Ending ${n + 1}`,
-          `e${n + 1}`,
-          field("ending", `ending ${n + 1}`, `Ending ${n + 1}`, text, "One way that it could end"),
-        ),
-      ),
-    );
+          ];
+    const ending = (text, n) =>
+      row(`Ending ${n + 1}`, `e${n + 1}`, field("ending", `Ending ${n + 1}`, text, ENDING_HINT));
+    fill(fields, plotRows, endings.map(ending));
     named(focused)?.focus({ preventScroll: true });
   }
 
@@ -126,20 +113,10 @@ export function editor(store, { booth }) {
   );
   const examples = h("select.examples", { "aria-label": "Examples", onchange: () => store.example(examples.value) });
   const twin = button("Show its twin", store.twin, { hidden: true });
-  const root = h(
-    "section.card.editor",
-    { "aria-label": "Story" },
-    h("div.card-head", h("span.kicker", "Story"), h("div.joined", button("Sample", sample), kind), examples),
-    messages,
-    fields,
-    h(
-      "div.buttons.actions",
-      button("Write your own", writeOwn),
-      twin,
-      button("Predict", predict, { class: "primary" }),
-    ),
-    source,
-  );
+  const head = h("div.card-head", h("span.kicker", "Story"), h("div.joined", button("Sample", sample), kind), examples);
+  const submit = button("Predict", predict, { class: "primary" });
+  const actions = h("div.buttons.actions", button("Write your own", writeOwn), twin, submit);
+  const root = h("section.card.editor", { "aria-label": "Story" }, head, messages, fields, actions, source);
   store.watch((state) => state.examples, showExamples);
   store.watch(
     (state) => state.story?.source,

@@ -1,9 +1,9 @@
 // Look inside: the architecture, and each part's own view with its equations.
 
 import { breakdownBars, heatMap, marginBars, waterfall } from "../../shared/static/charts.js";
-import { choice, fill, focusIn, h, liveOutput, report } from "../../shared/static/dom.js";
+import { choice, fill, focusIn, h, liveOutput, report, small } from "../../shared/static/dom.js";
 import { firstProbability, largest, percent, quote, signed } from "../../shared/static/format.js";
-import { flow, partsOf, shadedText, turnName, weightLegend, wordSpan } from "../../shared/static/prose.js";
+import { partsOf, plainWords, shadedExposition, turnName, weightLegend, wordSpan } from "../../shared/static/prose.js";
 import { figure } from "../../shared/static/save.js";
 import { architecture } from "./architecture.js";
 import { probe } from "./probes.js";
@@ -34,7 +34,7 @@ function memoryCells(story, ending, turn, words) {
 
 /** @param {Explanation} story */
 function sentenceShares(story) {
-  const output = liveOutput(h("p.small", "Scoring the story with sentences left out…"));
+  const output = liveOutput(small("Scoring the story with sentences left out…"));
   report(output, async () => {
     const { option, sentences, exact } = await (story.shares ?? probe(story, "sentences"));
     const last = sentences.length - 1;
@@ -51,8 +51,7 @@ function sentenceShares(story) {
           ? waterfall([{ label: "The endings alone", value: option, tone: "option" }, ...steps], story.margin)
           : marginBars(steps.map((step) => ({ ...step, end: step.value }))),
       ),
-      h(
-        "p.small",
+      small(
         exact
           ? "Exact Shapley values: what each sentence adds, averaged over every order of adding them. Each sentence is its own player here, so the climax can differ from its share in the breakdown."
           : "Leave-one-out: how much the margin falls without each sentence. Beyond four sentences this stands in for Shapley values, and does not sum to the margin.",
@@ -111,12 +110,7 @@ function turnView(story, ending, turn) {
 function partView(story, ending, part) {
   const { exposition, climax, options } = partsOf(story);
   const [trace, option] = [story.endings[ending], options[ending]];
-  const weights = () =>
-    figure(
-      "weights",
-      shadedText(story.sentences.slice(0, -3), trace.distillation, "exposition"),
-      weightLegend("exposition"),
-    );
+  const weights = () => figure("weights", shadedExposition(story, trace.distillation), weightLegend("exposition"));
   switch (part) {
     case "exposition":
     case "climax":
@@ -137,10 +131,7 @@ function partView(story, ending, part) {
         equations([
           [story.gated ? "ē, c̄, ō = tanh(W · DeBERTa(e, c, o))" : "ē, c̄, ō = BiLSTM(e), BiLSTM(c), BiLSTM(o)"],
         ]),
-        h(
-          "p.prose",
-          flow([option], (word) => wordSpan(word)),
-        ),
+        h("p.prose", plainWords(option)),
         figure("breakdown", breakdownBars(story)),
       ];
     case "distillation":
@@ -226,7 +217,7 @@ const PARTS = [
  * `view` is [part, ending number], as a link carries them.
  * @param {Explanation} story
  */
-export function insideTab(story, view, onView) {
+export function insideTab(story, view = [], onView = (_view) => {}) {
   let part = PARTS.includes(view[0]) ? view[0] : "distillation";
   let ending = view[1] ? Number(view[1] === "2") : Number(story.margin < 0);
   const picture = h("div");

@@ -1,12 +1,13 @@
 // A story as slides, from the plot to the verdict.
 import { breakdownBars } from "../../shared/static/charts.js";
-import { h } from "../../shared/static/dom.js";
+import { h, small } from "../../shared/static/dom.js";
 import {
   countRead,
   endingLabel,
   memoryLegend,
   memoryRows,
   partsOf,
+  shadedExposition,
   shadedText,
   turnName,
   weightLegend,
@@ -16,28 +17,23 @@ import { verdictSummary } from "../../shared/static/verdict.js";
 import { strongestLink } from "./architecture.js";
 
 /** @param {Explanation} story */
+export const plotLines = ({ plot }) => [
+  [h("b.tag.exposition", "Exposition"), h("p", plot.slice(0, -1).join(" "))],
+  [h("b.tag.climax", "Climax"), h("p", plot.at(-1))],
+];
+
+/** @param {Explanation} story */
 function slidesOf(story) {
   const { climax, options } = partsOf(story);
-  const both = (render) =>
-    h(
-      "div.both",
-      [0, 1].map((ending) => h("div.card", render(ending))),
-    );
-  const plot = (extra = "") =>
-    h(
-      `div.lines${extra}`,
-      h("b.tag.exposition", "Exposition"),
-      h("p", story.plot.slice(0, -1).join(" ")),
-      h("b.tag.climax", "Climax"),
-      h("p", story.plot.at(-1)),
-    );
+  const both = (render) => h("div.both", h("div.card", render(0)), h("div.card", render(1)));
+  const plot = (extra = "") => h(`div.lines${extra}`, plotLines(story));
   const matching = (ending) => {
     const rows = story.endings[ending].climax;
     const received = climax.map((_, n) => rows.reduce((sum, row) => sum + row[n], 0) / countRead(options[ending]));
     return [
       endingLabel(story, ending),
       shadedText([climax], received, "climax"),
-      h("p.small", `Strongest link: ${strongestLink(rows, options[ending], climax)}`),
+      small(`Strongest link: ${strongestLink(rows, options[ending], climax)}`),
     ];
   };
   const turnSlide = (turn) => [
@@ -62,7 +58,7 @@ function slidesOf(story) {
       () => [
         both((ending) => [
           h(`b.tag.e${ending + 1}`, `Read with ending ${ending + 1}`),
-          shadedText(story.sentences.slice(0, -3), story.endings[ending].distillation, "exposition"),
+          shadedExposition(story, story.endings[ending].distillation),
         ]),
         weightLegend("exposition"),
       ],

@@ -1,6 +1,6 @@
 // The verdict's card: which model answers, what it says, and the breakdown.
 import { breakdownBars } from "../../shared/static/charts.js";
-import { choice, fill, focusIn, h } from "../../shared/static/dom.js";
+import { choice, fill, focusIn, h, small } from "../../shared/static/dom.js";
 import { verdictChip } from "../../shared/static/format.js";
 import { verdictSummary } from "../../shared/static/verdict.js";
 
@@ -51,7 +51,7 @@ export function verdictCard(store, { models }) {
         verdictSummary(story),
         change?.checkpoint === story.checkpoint && changeNote(change),
         h("div.breakdown", { "data-figure": "breakdown" }, h("div.figure-body", breakdownBars(story))),
-        h("p.small", CAPTION),
+        small(CAPTION),
       ],
     );
     if (hadFocus) focusIn(body, '[aria-pressed="true"]');

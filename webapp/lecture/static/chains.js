@@ -1,6 +1,6 @@
 // Slides 28 and 29: each chain's gate over the plot, with and without semantic supervision.
 
-import { h } from "../../shared/static/dom.js";
+import { h, small } from "../../shared/static/dom.js";
 import { choiceOf, verdictChip } from "../../shared/static/format.js";
 import { flow, wordSpan } from "../../shared/static/prose.js";
 import { figure2, listed, scale, unknownNote, until } from "./parts.js";
@@ -65,7 +65,7 @@ function verdicts({ options, supervised, unsupervised, demn, trainedOn }) {
       "div.judges",
       verdict("Chains without supervision", unsupervised),
       verdict("Chains with supervision", supervised),
-      demn ? verdict(`DEMN (${demn.model})`, demn) : h("p.small", "DEMN could not be loaded."),
+      demn ? verdict(`DEMN (${demn.model})`, demn) : small("DEMN could not be loaded."),
       trainedOn && h("span.badge", "the chains were trained on this story"),
     ),
   );

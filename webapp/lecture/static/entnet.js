@@ -1,10 +1,11 @@
 // Slides 24 to 26: a column for each entity's memory, and a step for each sentence.
 
-import { h } from "../../shared/static/dom.js";
+import { h, small } from "../../shared/static/dom.js";
 import { chance } from "../../shared/static/format.js";
 import {
   amount,
   answerLine,
+  grid,
   listed,
   PUZZLE_FIELDS,
   scale,
@@ -73,34 +74,16 @@ export default {
       );
     const { guesses, slot } = answer.answers[step];
     const isLast = step === sentences.length - 1;
+    const names = entities.map((entity) => h(`th${kind(entity)}`, { scope: "col" }, entity.name));
+    const cells = (n) => entities.map((entity) => cell(entity, n));
+    const row = (n) =>
+      h("tr", { "data-now": n === step, "data-unread": n > step }, sentenceHead(sentences[n], n), cells(n));
+    const heads = [h("th.said", { scope: "col" }, "Story"), names];
+    const table = grid("entities.exposition", heads, h("tbody", places.map(row)));
     return [
-      scroller(
-        "Each entity's gate and answer, sentence by sentence",
-        h(
-          "table.grid.entities.exposition",
-          h(
-            "thead",
-            h(
-              "tr",
-              h("th.said", { scope: "col" }, "Story"),
-              entities.map((entity) => h(`th${kind(entity)}`, { scope: "col" }, entity.name)),
-            ),
-          ),
-          h(
-            "tbody",
-            places.map((n) =>
-              h(
-                "tr",
-                { "data-now": n === step, "data-unread": n > step },
-                sentenceHead(sentences[n], n),
-                entities.map((entity) => cell(entity, n)),
-              ),
-            ),
-          ),
-        ),
-      ),
+      scroller("Each entity's gate and answer, sentence by sentence", table),
       answerLine(answer.question, guesses, (isLast && (example?.truth ?? answer.truth)) || null),
-      h("p.small", `Asked after sentence ${step + 1}, and read mostly from the slot of ${slot}.`),
+      small(`Asked after sentence ${step + 1}, and read mostly from the slot of ${slot}.`),
       scale("exposition", "Gate"),
     ];
   },

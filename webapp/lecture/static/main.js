@@ -1,7 +1,7 @@
 // The Lecture page. Its address holds m (the model), s (the input) and v (the step, from 1).
 
 import { explored, onHistory, readAddress, writeAddress } from "../../shared/static/address.js";
-import { button, fill, growingField, h } from "../../shared/static/dom.js";
+import { button, fill, growingField, h, small } from "../../shared/static/dom.js";
 import { postJson } from "../../shared/static/http.js";
 import { keyOf } from "../../shared/static/keyboard.js";
 import { linkToShare } from "../../shared/static/share.js";
@@ -27,7 +27,7 @@ function waitingNote({ state, received, total }) {
 function shareCard(publicUrl) {
   const link = `${publicUrl ? `${publicUrl}/lecture` : location.origin + location.pathname}${location.hash}`;
   return [
-    h("p.small", "The link restores this model, input and step. The input is inside it; the server keeps no copy."),
+    small("The link restores this model, input and step. The input is inside it; the server keeps no copy."),
     linkToShare(link, "Link to this view"),
   ];
 }
@@ -128,12 +128,9 @@ export function mount(root, { examples, publicUrl }, signal) {
     const example = examples[model][place];
     // An old answer never stands beside a new input.
     stage.show(failed ? null : { view, answer, example }, arrival?.step);
-    fill(status, failed && h("p.small", "There is no answer to show."));
+    fill(status, failed && small("There is no answer to show."));
     if (failed) fill(alerts, h("p.problem", answer.message));
-    fill(
-      notes,
-      !failed && [...view.notes(answer, example), answer.score].filter(Boolean).map((text) => h("p.small", text)),
-    );
+    fill(notes, !failed && [...view.notes(answer, example), answer.score].filter(Boolean).map((text) => small(text)));
     const now = readAddress();
     writeAddress({ m: model, s, v: !failed && stage.step + 1 }, { push: !arrival && (now.m !== model || now.s !== s) });
     drawShare();
@@ -154,24 +151,10 @@ export function mount(root, { examples, publicUrl }, signal) {
     else run(opened.fields, { step: /^[1-9]\d*$/.test(v) ? Number(v) - 1 : undefined });
   }
 
-  fill(
-    root,
-    tabs,
-    intro,
-    h(
-      "div.workspace",
-      h(
-        "section.card.input",
-        { "aria-label": "Input" },
-        h("div.card-head", h("span.kicker", "Input"), picker),
-        form,
-        alerts,
-        h("div.buttons.actions", sharing, button("Run", submit, { class: "primary" })),
-        share,
-      ),
-      result,
-    ),
-  );
+  const head = h("div.card-head", h("span.kicker", "Input"), picker);
+  const actions = h("div.buttons.actions", sharing, button("Run", submit, { class: "primary" }));
+  const input = h("section.card.input", { "aria-label": "Input" }, head, form, alerts, actions, share);
+  fill(root, tabs, intro, h("div.workspace", input, result));
   onHistory(followAddress, signal);
   followAddress();
 }

@@ -2,7 +2,7 @@
 
 import { h } from "../../shared/static/dom.js";
 import { largest } from "../../shared/static/format.js";
-import { amount, answerLine, figure2, PUZZLE_FIELDS, scale, sentenceHead, standInNote, until } from "./parts.js";
+import { amount, answerLine, figure2, grid, PUZZLE_FIELDS, scale, sentenceHead, standInNote, until } from "./parts.js";
 
 const leftOver = (hop) => Math.max(0, 1 - hop.reduce((sum, weight) => sum + weight));
 
@@ -52,24 +52,16 @@ export default {
         h("td.support", support.includes(n) && h("span.badge", "yes")),
         cells((hop) => hop[n]),
       );
+    const hopHeads = hops.map((_, k) => h("th", { scope: "col", "data-now": step === k + 1 }, `Hop ${k + 1}`));
+    const heads = [h("th.said", { scope: "col" }, "Story"), h("th", { scope: "col" }, "Support"), hopHeads];
+    const rest = h(
+      "tr",
+      h("th.said.rest", { scope: "row" }, h("span.number"), "Empty slots"),
+      h("td"),
+      cells(leftOver),
+    );
     return [
-      h(
-        "table.grid.hops.exposition",
-        h(
-          "thead",
-          h(
-            "tr",
-            h("th.said", { scope: "col" }, "Story"),
-            h("th", { scope: "col" }, "Support"),
-            hops.map((_, k) => h("th", { scope: "col", "data-now": step === k + 1 }, `Hop ${k + 1}`)),
-          ),
-        ),
-        h("tbody", sentences.map(row)),
-        h(
-          "tfoot",
-          h("tr", h("th.said.rest", { scope: "row" }, h("span.number"), "Empty slots"), h("td"), cells(leftOver)),
-        ),
-      ),
+      grid("hops.exposition", heads, h("tbody", sentences.map(row)), h("tfoot", rest)),
       answerLine(answer.question, answer.guesses, example?.truth ?? answer.truth, step > hops.length),
       scale("exposition", "Attention"),
     ];

@@ -27,6 +27,9 @@ export const scale = (tone, title) =>
     [0, 0.25, 0.5, 0.75, 1].map((value) => h("span.level", { style: `--shade:${value}` }, value)),
   );
 
+/** `classes` is such as "hops.exposition", and `heads` are the first row's cells. */
+export const grid = (classes, heads, ...parts) => h(`table.grid.${classes}`, h("thead", h("tr", heads)), parts);
+
 /** A table that may be wider than the screen. */
 export const scroller = (label, table) => h("div.wide", { tabindex: 0, role: "group", "aria-label": label }, table);
 
@@ -36,21 +39,15 @@ export const sentenceHead = (text, place) => h("th.said", { scope: "row" }, h("s
 export function answerLine(question, [best, ...others], truth, shown = true) {
   const isRight = best.word.toLowerCase() === truth?.toLowerCase();
   const rivals = others.filter((guess) => guess.chance >= 0.05);
-  return h(
-    "p.asked",
-    h("span.question", question),
-    until(
-      shown,
-      h(
-        "span.reply",
-        h("b.answer", best.word === "?" ? "not said" : best.word),
-        h("span", chance(best.chance)),
-        truth && h(isRight ? "span.badge" : "span.badge.wrong", isRight ? "✓ right" : `✗ the answer is ${truth}`),
-        rivals.length > 0 &&
-          h("span.small", `or ${rivals.map((guess) => `${guess.word} ${chance(guess.chance)}`).join(", ")}`),
-      ),
-    ),
+  const runnersUp = rivals.map((guess) => `${guess.word} ${chance(guess.chance)}`).join(", ");
+  const reply = h(
+    "span.reply",
+    h("b.answer", best.word === "?" ? "not said" : best.word),
+    h("span", chance(best.chance)),
+    truth && h(isRight ? "span.badge" : "span.badge.wrong", isRight ? "✓ right" : `✗ the answer is ${truth}`),
+    runnersUp && h("span.small", `or ${runnersUp}`),
   );
+  return h("p.asked", h("span.question", question), until(shown, reply));
 }
 
 export function standInNote({ standIns }) {

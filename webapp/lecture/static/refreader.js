@@ -1,8 +1,8 @@
 // Slides 30 to 32: the memory cells through time, and the coreference matrix.
 
-import { h } from "../../shared/static/dom.js";
+import { h, small } from "../../shared/static/dom.js";
 import { largest } from "../../shared/static/format.js";
-import { amount, figure2, listed, scale, scroller, unknownNote, until } from "./parts.js";
+import { amount, figure2, grid, listed, scale, scroller, unknownNote, until } from "./parts.js";
 
 const PIECES_ON_A_SLIDE = 13;
 const PIECES_IN_THE_MATRIX = 13;
@@ -75,34 +75,19 @@ function timeline(answer, step, places) {
       h("i"),
       h("span", figure2(value)),
     );
-  return scroller(
-    "The memory cells, piece by piece",
+  const head = (n) =>
     h(
-      "table.grid.timeline",
-      h(
-        "thead",
-        h(
-          "tr",
-          h("td.part"),
-          places.map((n) =>
-            h(
-              `th${pieces[n].known ? "" : ".unknown"}`,
-              { scope: "col", "data-now": n === step, "data-unread": n > step },
-              label(pieces[n]),
-            ),
-          ),
-        ),
-      ),
-      answer.salience.map((_, cell) =>
-        h(
-          "tbody",
-          row(cell, "overwrite", "climax", amount),
-          row(cell, "update", "exposition", amount),
-          row(cell, "salience", "option", band),
-        ),
-      ),
-    ),
-  );
+      `th${pieces[n].known ? "" : ".unknown"}`,
+      { scope: "col", "data-now": n === step, "data-unread": n > step },
+      label(pieces[n]),
+    );
+  const rows = (cell) => [
+    row(cell, "overwrite", "climax", amount),
+    row(cell, "update", "exposition", amount),
+    row(cell, "salience", "option", band),
+  ];
+  const bodies = answer.salience.map((_, cell) => h("tbody", rows(cell)));
+  return scroller("The memory cells, piece by piece", grid("timeline", [h("td.part"), places.map(head)], bodies));
 }
 
 /** A long text's matrix keeps the pronouns, and the pieces with the strongest links. */
@@ -119,36 +104,15 @@ function matrix({ pieces, links, threshold }, step) {
       i < j &&
         until(j <= step, amount(links[i][j], { "data-pair": `${i} ${j}`, "data-linked": links[i][j] >= threshold })),
     );
+  const heads = kept.slice(1).map((j) => h("th", { scope: "col", "data-now": j === step }, label(pieces[j])));
+  const cells = (i) => kept.slice(1).map((j) => cell(i, j));
+  const rows = kept.slice(0, -1).map((i) => h("tr", h("th.part", { scope: "row" }, label(pieces[i])), cells(i)));
   const part =
     kept.length < pieces.length ? ` It shows the ${kept.length} most linked of ${pieces.length} pieces.` : "";
   return (
     kept.length > 1 && [
-      scroller(
-        "The coreference matrix",
-        h(
-          "table.grid.matrix.exposition",
-          h(
-            "thead",
-            h(
-              "tr",
-              h("td.part"),
-              kept.slice(1).map((j) => h("th", { scope: "col", "data-now": j === step }, label(pieces[j]))),
-            ),
-          ),
-          h(
-            "tbody",
-            kept.slice(0, -1).map((i) =>
-              h(
-                "tr",
-                h("th.part", { scope: "row" }, label(pieces[i])),
-                kept.slice(1).map((j) => cell(i, j)),
-              ),
-            ),
-          ),
-        ),
-      ),
-      h(
-        "p.small",
+      scroller("The coreference matrix", grid("matrix.exposition", [h("td.part"), heads], h("tbody", rows))),
+      small(
         `How strongly a column's piece refers to a row's. These are not probabilities: ${threshold} or more counts as a link, and is boxed.${part}`,
       ),
     ]

@@ -81,6 +81,9 @@ export function rove(items) {
   });
 }
 
+export const small = (...children) => h("p.small", children);
+export const buttons = (...children) => h("div.buttons", children);
+export const panel = (name, title, ...children) => h("section.card", { "data-panel": name }, h("h3", title), children);
 export const liveOutput = (...children) => h("div.output", { "aria-live": "polite" }, children);
 
 /**

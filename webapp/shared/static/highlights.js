@@ -1,19 +1,18 @@
 // The distillation weights and the three-turn memory, with the hover that links them.
 
-import { h, rove } from "./dom.js";
+import { h, rove, small } from "./dom.js";
 import { largest, percent, quote } from "./format.js";
 import {
   countRead,
   endingLabel,
-  flow,
   memoryLegend,
   memoryRows,
   partsOf,
-  shadedText,
+  plainWords,
+  shadedExposition,
   turnName,
   weightLegend,
   weightShade,
-  wordSpan,
 } from "./prose.js";
 import { figure } from "./save.js";
 
@@ -28,23 +27,13 @@ const distillationNote = (story) =>
 /** @param {Explanation} story */
 function keptCard(story, ending) {
   const { climax, options } = partsOf(story);
+  const option = h(`span.option-text.e${ending + 1}`, plainWords(options[ending]));
   return h(
     "div.card.kept",
     { "data-ending": ending },
     h(`b.tag.e${ending + 1}`, `Read with ending ${ending + 1}`),
-    shadedText(story.sentences.slice(0, -3), story.endings[ending].distillation, "exposition"),
-    h(
-      "p.prose.rest",
-      h(
-        "span.climax",
-        flow([climax], (word) => wordSpan(word)),
-      ),
-      " ",
-      h(
-        `span.option-text.e${ending + 1}`,
-        flow([options[ending]], (word) => wordSpan(word)),
-      ),
-    ),
+    shadedExposition(story, story.endings[ending].distillation),
+    h("p.prose.rest", h("span.climax", plainWords(climax)), " ", option),
     h("p.readout.live", { role: "status" }, HINT),
   );
 }
@@ -63,37 +52,16 @@ const memoryCard = (story, ending) =>
 export function highlightsBlock(story) {
   const turns = story.views.map((_, turn) => turnName(story, turn).replace(" ·", ":").toLowerCase());
   const hasUnknown = story.sentences.flat().some((word) => !word.known);
+  const unknownKey = h("p.legend", h("span.word.unknown", "dotted"), "a word that the model does not know");
+  const keys = [weightLegend("exposition"), hasUnknown && unknownKey];
+  const memoryNote = `Each turn compares the ending with the climax in one way (${turns.join("; ")}) and updates a memory at every word. Size says where the memory is active, not which ending it favours.`;
+  function block(name, title, card, legend, note) {
+    const head = h("div.section-head", h("h2", title), h("p.says", story.says[name]));
+    return h("section", head, figure(name, h("div.pair", card(story, 0), card(story, 1)), legend), small(note));
+  }
   return [
-    h(
-      "section",
-      h("div.section-head", h("h2", "What it kept of the exposition"), h("p.says", story.says.distillation)),
-      figure(
-        "distillation",
-        h(
-          "div.pair",
-          [0, 1].map((ending) => keptCard(story, ending)),
-        ),
-        weightLegend("exposition"),
-        hasUnknown && h("p.legend", h("span.word.unknown", "dotted"), "a word that the model does not know"),
-      ),
-      h("p.small", distillationNote(story)),
-    ),
-    h(
-      "section",
-      h("div.section-head", h("h2", "How its memory formed"), h("p.says", story.says.memory)),
-      figure(
-        "memory",
-        h(
-          "div.pair",
-          [0, 1].map((ending) => memoryCard(story, ending)),
-        ),
-        memoryLegend(story),
-      ),
-      h(
-        "p.small",
-        `Each turn compares the ending with the climax in one way (${turns.join("; ")}) and updates a memory at every word. Size says where the memory is active, not which ending it favours.`,
-      ),
-    ),
+    block("distillation", "What it kept of the exposition", keptCard, keys, distillationNote(story)),
+    block("memory", "How its memory formed", memoryCard, memoryLegend(story), memoryNote),
   ];
 }
 

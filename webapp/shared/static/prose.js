@@ -97,3 +97,9 @@ export const memoryLegend = ({ memoryScale }) =>
 /** @param {Explanation} story */
 export const endingLabel = (story, ending) =>
   h("p.ending-label", h(`b.tag.e${ending + 1}`, `Ending ${ending + 1}`), " ", story.options[ending]);
+
+/** @param {Word[]} words */
+export const plainWords = (words) => flow([words], (word) => wordSpan(word));
+
+/** @param {Explanation} story */
+export const shadedExposition = (story, weights) => shadedText(story.sentences.slice(0, -3), weights, "exposition");

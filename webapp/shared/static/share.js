@@ -1,5 +1,5 @@
 // A link to copy or scan.
-import { button, h, liveOutput, report } from "./dom.js";
+import { button, buttons, h, liveOutput, report, small } from "./dom.js";
 import { postJson } from "./http.js";
 
 const LOCAL = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
@@ -12,17 +12,14 @@ export function linkToShare(link, label) {
       field.select();
       // Browsers offer the clipboard only over HTTPS and on localhost.
       await navigator.clipboard?.writeText(link);
-      return h(
-        "p.small",
-        navigator.clipboard ? "Copied." : "The link is selected: copy it with your keyboard or menu.",
-      );
+      return small(navigator.clipboard ? "Copied." : "The link is selected: copy it with your keyboard or menu.");
     });
   report(code, async () =>
     h("img.qr", { src: (await postJson("qr", { text: link })).image, alt: "QR code of the link" }),
   );
   const isLocal = LOCAL.test(h("a", { href: link }).hostname);
   return [
-    h("div.buttons", field, button("Copy", copy)),
+    buttons(field, button("Copy", copy)),
     copied,
     isLocal &&
       h(
