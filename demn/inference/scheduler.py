@@ -1,5 +1,6 @@
 """The queue in front of a resident model: one thread, which serves visitors in turn."""
 
+import itertools
 import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
@@ -9,17 +10,18 @@ from typing import Any, Generic, TypeVar
 
 from demn.errors import BusyError, VisitorLeftError
 from demn.inference import visitors
-from demn.inference.visitors import Visitor
+from demn.inference.visitors import Priority, Visitor
 from demn.progress import chunks
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-MAX_QUEUED = 160  # people's requests that may wait
+MAX_QUEUED = 160  # requests of one priority that may wait
 MAX_QUEUED_PER_ADDRESS = 120
 MAX_QUEUED_PER_VISITOR = 8  # where visitors can be told apart
 FILES_YIELD = 0.15  # seconds after a person's turn, in which their page is drawn
-FILES_WAIT = 2.0  # seconds, at most, however many people there are
+# Lesser work gets one batch once it has waited for this many seconds and this many batches.
+OVERDUE = {Priority.DETAILS: (0.5, 3), Priority.FILE: (2.0, 6)}
 
 
 @dataclass(eq=False)
@@ -30,6 +32,20 @@ class _Request:
     alone: bool = False
     results: list[Any] = field(default_factory=list)
     outcome: Future[list[Any]] = field(default_factory=Future)
+
+    @property
+    def parties(self) -> list[Hashable]:
+        """Those whose turn it uses: its address, and its visitor at that address."""
+        who = self.visitor
+        return [(who.priority, who.address), (who.priority, who.address, who.name)]
+
+
+@dataclass
+class _Wait:
+    """How long one priority has gone unserved."""
+
+    since: float = field(default_factory=time.monotonic)
+    batches: int = 0
 
 
 class Queue(Generic[Item, Result]):
@@ -50,8 +66,10 @@ class Queue(Generic[Item, Result]):
         self.answered = 0  # requests
         self._waiting: list[_Request] = []
         self._changed = threading.Condition()
-        self._last_turn: dict[Hashable, float] = {}  # by address, and by visitor
-        self._person_served = self._file_served = 0.0
+        self._tickets = itertools.count()
+        self._places: dict[Hashable, int] = {}  # each waiting party's ticket; the lowest is next
+        self._waits: dict[Priority, _Wait] = {}  # of those with work waiting
+        self._person_served = 0.0
         threading.Thread(target=self._serve, daemon=True).start()
 
     def __len__(self) -> int:
@@ -68,14 +86,15 @@ class Queue(Generic[Item, Result]):
             self._drop_abandoned()
             if self._is_full_for(request.visitor):
                 raise BusyError("The model is busy. Try again in a few seconds.")
-            if request.visitor.background and not any(r.visitor.background for r in self._waiting):
-                self._file_served = time.monotonic()
+            for party in request.parties:  # a newcomer joins at the back
+                self._places.setdefault(party, next(self._tickets))
+            self._waits.setdefault(request.visitor.priority, _Wait())
             self._waiting.append(request)
             self._changed.notify()
         return request.outcome.result()
 
     def _is_full_for(self, visitor: Visitor) -> bool:
-        alike = [r.visitor for r in self._waiting if r.visitor.background == visitor.background]
+        alike = [r.visitor for r in self._waiting if r.visitor.priority == visitor.priority]
         names = [other.name for other in alike if other.address == visitor.address]
         return (
             len(alike) >= MAX_QUEUED
@@ -90,6 +109,11 @@ class Queue(Generic[Item, Result]):
     def _finish(self, request: _Request, error: Exception | None = None) -> None:
         if request in self._waiting:
             self._waiting.remove(request)
+            parties = {party for other in self._waiting for party in other.parties}
+            for party in set(request.parties) - parties:
+                del self._places[party]
+            if all(r.visitor.priority != request.visitor.priority for r in self._waiting):
+                del self._waits[request.visitor.priority]
             if error:
                 request.outcome.set_exception(error)
             else:
@@ -106,58 +130,70 @@ class Queue(Generic[Item, Result]):
             results = iter(self._work([i for part in parts.values() for i in part], first.setting))
         except Exception as error:
             with self._changed:
+                self._end_turn(first)
                 if len(parts) == 1:
                     self._finish(first, error)
                 for request in parts:  # so that only the one at fault fails
                     request.alone = True
             return
         with self._changed:
+            self._end_turn(first)
             for request, part in parts.items():
                 request.results += [next(results) for _ in part]
                 if len(request.results) == len(request.items):
                     self._finish(request)
-            if not first.visitor.background:
-                self._person_served = time.monotonic()
+
+    def _end_turn(self, request: _Request) -> None:
+        """Sends its parties to the back, behind those who came meanwhile. Requests that only filled
+        up the batch use no turn, or an address's short ones would keep its long one waiting."""
+        for party in self._places.keys() & request.parties:
+            self._places[party] = next(self._tickets)
+        served = request.visitor.priority
+        for priority, wait in self._waits.items():
+            if priority == served:
+                self._waits[priority] = _Wait()
+            elif priority > served:
+                wait.batches += 1
+        if served != Priority.FILE:
+            self._person_served = time.monotonic()
 
     def _next_batch(self) -> dict[_Request, list[Item]]:
         with self._changed:
             while not (due := self._due()):
                 self._changed.wait(FILES_YIELD / 3 if self._waiting else None)
-            first = self._take_turn(due)
+            places = dict(self._places)
+            first = self._take_next(due, places)
             limit = self.file_batch if first.visitor.background else self.batch
             parts = {first: self._part(first, self.batch if first.alone else limit)}
             room = limit - sum(map(self._size, parts[first]))
             due = [r for r in due if r.setting == first.setting and not (r.alone or first.alone)]
             while fitting := [r for r in due if self._fits(r, room)]:
-                request = self._take_turn(fitting)
+                request = self._take_next(fitting, places)
                 due.remove(request)
                 parts[request] = self._part(request, room)
                 room -= sum(map(self._size, parts[request]))
             return parts
 
     def _due(self) -> list[_Request]:
-        """People, or else files."""
+        """The requests of the most urgent priority, unless a lesser one is overdue."""
         self._drop_abandoned()
-        people = [request for request in self._waiting if not request.visitor.background]
-        files = [request for request in self._waiting if request.visitor.background]
         now = time.monotonic()
-        is_quiet = not people and now - self._person_served > FILES_YIELD
-        if files and (is_quiet or now - self._file_served > FILES_WAIT):
-            self._file_served = now
-            return files
-        return people
+        overdue = [
+            priority
+            for priority, (seconds, batches) in OVERDUE.items()
+            if (wait := self._waits.get(priority))
+            and now - wait.since >= seconds
+            and wait.batches >= batches
+        ]
+        chosen = max(overdue) if overdue else min(self._waits, default=None)
+        if chosen == Priority.FILE and not overdue and now - self._person_served < FILES_YIELD:
+            return []
+        return [request for request in self._waiting if request.visitor.priority == chosen]
 
-    def _take_turn(self, requests: list[_Request]) -> _Request:
-        """Takes out the one whose address, and then whose visitor, has gone longest unserved."""
-
-        def keys(request: _Request) -> list[Hashable]:
-            who = request.visitor
-            return [(who.background, who.address), (who.background, who.address, who.name)]
-
-        known = {key for request in self._waiting for key in keys(request)}
-        turns = self._last_turn = {key: self._last_turn.get(key, 0) for key in known}
-        chosen = min(requests, key=lambda request: [turns[key] for key in keys(request)])
-        turns |= dict.fromkeys(keys(chosen), time.monotonic())
+    def _take_next(self, requests: list[_Request], places: dict[Hashable, int]) -> _Request:
+        """Takes out the one whose address, and then whose visitor, stands first in `places`."""
+        chosen = min(requests, key=lambda request: [places[party] for party in request.parties])
+        places |= dict.fromkeys(chosen.parties, next(self._tickets))
         requests.remove(chosen)
         return chosen
 

@@ -1,7 +1,6 @@
 """The queue before a model, and the memory of its answers. Events order these tests, not time."""
 
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -11,18 +10,11 @@ from hypothesis import strategies as st
 
 from demn.engine import engine
 from demn.errors import BusyError, VisitorLeftError
-from demn.inference import scheduler, visitors
+from demn.inference import probes, scheduler, visitors
 from demn.inference.cache import Cache
 from demn.inference.scheduler import Queue
-from demn.inference.visitors import Visitor
-from tests.support import PATIENCE, STORY
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.001)
+from demn.inference.visitors import Priority, Visitor
+from tests.support import PATIENCE, STORY, until
 
 
 class Line:
@@ -30,6 +22,7 @@ class Line:
 
     def __init__(self, **options):
         self.batches, self._free, begun = [], threading.Event(), threading.Event()
+        self.meanwhile = lambda: None  # runs during each later batch
 
         def work(items, setting):
             if items == ["first"]:
@@ -37,11 +30,12 @@ class Line:
                 self._free.wait(PATIENCE)
                 return items
             self.batches.append("".join(items))
+            self.meanwhile()
             if "!" in items:
                 raise ValueError("a bad item")
             return [item.upper() + (setting or "") for item in items]
 
-        self.queue, self._pool = Queue(work, **options), ThreadPoolExecutor(32)
+        self.queue, self._pool = Queue(work, **options), ThreadPoolExecutor(64)
         self._pool.submit(self.queue.run, ["first"])
         assert begun.wait(PATIENCE)
 
@@ -54,8 +48,11 @@ class Line:
         until(lambda: len(self.queue) > before or answer.done())
         return answer
 
-    def release(self):
+    def release(self, *awaited):
         self._free.set()
+        for answer in awaited:
+            answer.result(PATIENCE)
+        until(lambda: not len(self.queue))
         self._pool.shutdown()
         return self.batches
 
@@ -67,21 +64,84 @@ def test_waiting_requests_share_a_batch_if_their_settings_agree():
     assert [answer.result() for answer in answers] == ["AB", "C?", "DE", "F"]
 
 
-def test_people_go_before_a_file_which_is_read_in_small_batches(monkeypatch):
-    monkeypatch.setattr(scheduler, "FILES_WAIT", PATIENCE)
+def test_verdicts_go_before_details_and_those_before_a_file_in_small_batches():
     line = Line(batch=4, file_batch=2)
     file = line.join("vwxyz", background=True)
-    line.join("ab")
-    assert line.release() == ["ab", "vw", "xy", "z"]
+    line.join("mn", details=True)
+    line.join("ab", "late")
+    assert line.release() == ["ab", "mn", "vw", "xy", "z"]
     assert file.result() == "VWXYZ"
 
 
-def test_a_file_that_has_waited_too_long_gets_a_turn(monkeypatch):
-    monkeypatch.setattr(scheduler, "FILES_WAIT", -1)
+def test_the_engine_asks_for_a_probe_as_a_detail_and_for_a_verdict_once(bilstm, monkeypatch):
+    asked, run = [], bilstm.queue.run
+    monkeypatch.setattr(
+        bilstm.queue, "run", lambda *a, **k: asked.append(visitors.current().priority) or run(*a)
+    )
+    story = replace(STORY, endings=("She queued.", "She left."))
+    verdicts = [engine.verdict(replace(story, id=name), "bilstm") for name in "ab"]
+    margin = engine.probe("bilstm", probes.strike, story, frozenset())
+    assert asked == [Priority.VERDICT, Priority.DETAILS]
+    assert [(v.story.id, v.margin) for v in verdicts] == [(n, pytest.approx(margin)) for n in "ab"]
+
+
+def keep_arriving(line, count, who, **traits):
+    """One more short request comes during each of the next batches."""
+    numbers = iter(range(count))
+
+    def arrive():
+        if (n := next(numbers, None)) is not None:
+            line.join(".", *who(n), **traits)
+
+    line.meanwhile = arrive
+
+
+@pytest.mark.parametrize(
+    "who",
+    [lambda n: (f"home {n}",), lambda n: ("hall", f"phone {n}"), lambda n: (f"home {n % 4}",)],
+    ids=["new addresses", "new visitors at its address", "the same four"],
+)
+def test_a_long_request_is_not_overtaken_by_those_who_keep_arriving(who):
     line = Line()
-    line.join("a")
-    line.join("z", background=True)
-    assert line.release() == ["z", "a"]
+    long = line.join("abcd", "hall", "writer")
+    keep_arriving(line, 40, who)
+    # After each of its turns, it waits for those who were there by then, and for no others.
+    assert "".join(line.release(long)).index("d") <= len("a.b..c...")
+
+
+def test_short_requests_that_fill_up_batches_do_not_use_their_addresses_turn():
+    line, numbers = Line(batch=2, step=2), iter(range(20))
+
+    def arrive():
+        if (n := next(numbers, None)) is not None:
+            line.join(".", f"home {n}")
+            line.join(",", "hall", f"phone {n}")
+
+    long = line.join("aabbcc", "hall", "writer")
+    line.meanwhile = arrive
+    assert line.release(long).index("cc") < 10
+
+
+@pytest.mark.parametrize("lesser", [["details"], ["background"], ["details", "background"]])
+def test_no_priority_starves_and_verdicts_keep_most_turns(monkeypatch, lesser):
+    for priority, (_, batches) in scheduler.OVERDUE.items():  # as if each batch were slow
+        monkeypatch.setitem(scheduler.OVERDUE, priority, (0, batches))
+    line = Line()
+    answers = [line.join(trait[0] * 3, **{trait: True}) for trait in lesser]
+    line.join("." * 40, "home")
+    order = "".join(line.release(*answers))
+    assert order.startswith("..")
+    assert order.endswith("." * 15)
+    assert "dd" not in order
+    assert "bb" not in order
+
+
+def test_waiting_details_leave_room_for_verdicts(monkeypatch):
+    monkeypatch.setattr(scheduler, "MAX_QUEUED", 2)
+    line = Line()
+    answers = [*(line.join("d", details=True) for _ in range(3)), line.join("v")]
+    assert line.release() == ["v", "d", "d"]
+    assert isinstance(answers[2].exception(), BusyError)
 
 
 def test_addresses_take_turns_and_so_do_the_visitors_at_one():
