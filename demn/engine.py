@@ -6,12 +6,14 @@ import os
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from demn.checkpoint import metadata
 from demn.checkpoint.metadata import Checkpoint
 from demn.data import corpora
-from demn.errors import DemnError
+from demn.errors import DemnError, DownloadError
+from demn.inference import visitors
 from demn.inference.cache import Cache
 from demn.inference.results import Explanation, Prediction
 from demn.inference.scheduler import Queue
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 REMEMBERED = 64  # explanations; as many other answers are kept beside them
+FIRST_RETRY, LONGEST_RETRY = 5.0, 300.0  # seconds after a failed download; each wait doubles
 
 _log = logging.getLogger(__name__)
 _WARM_UP = Story(("Ana trained all spring.", "Race day came."), ("She won.", "She slept."))
@@ -29,7 +32,7 @@ _WARM_UP = Story(("Ana trained all spring.", "Race day came."), ("She won.", "Sh
 
 @dataclass(frozen=True)
 class Status:
-    state: Literal["loading", "downloading", "ready", "failed"] = "loading"
+    state: Literal["idle", "loading", "downloading", "ready", "failed"] = "loading"
     reason: str = ""  # of a failure
     received: int = 0  # bytes of a download
     total: int = 0
@@ -49,6 +52,7 @@ class Engine:
         self._statuses: dict[str, Status] = {}
         self._locks: dict[str, threading.Lock] = {}
         self._begun: dict[str, threading.Thread] = {}
+        self._retrying: set[str] = set()  # tasks whose last download failed
         self._first_attempt = threading.Event()
         self._explanations, self._answers = Cache(REMEMBERED), Cache(REMEMBERED)
 
@@ -62,6 +66,18 @@ class Engine:
             )
         return [name for name in metadata.BUILT_IN if name in names]
 
+    @property
+    def preloaded(self) -> list[str]:
+        """What a start loads, in order: the small model and the default. The rest stay idle."""
+        offered = self.offered
+        return [name for name in reversed(offered) if name in (metadata.SMALL, offered[0])]
+
+    @property
+    def unsettled(self) -> bool:
+        """Whether a model or the test set may yet become ready without being asked for."""
+        statuses = self.corpus, *map(self.status, self.offered)
+        return bool(self._retrying) or any(status.pending for status in statuses)
+
     def start(self, first: Callable[[], None] = lambda: None) -> None:
         """Once, in the background: runs `first`, then fetches the test set and loads the models."""
 
@@ -69,8 +85,8 @@ class Engine:
             try:
                 first()
             finally:
-                self._begin("corpus", self._fetch_corpus)
-                self._load_offered()
+                self._begin("corpus", self._fetch_corpora)
+                self._preload()
 
         self._begin("models", work)
 
@@ -80,10 +96,15 @@ class Engine:
         self._first_attempt.wait()
 
     def status(self, name: str) -> Status:
-        return self._statuses.get(name, Status())
+        is_idle = name in self.offered and name not in self.preloaded
+        return self._statuses.get(name, Status("idle" if is_idle else "loading"))
 
     def answering(self, wanted: str | None = None) -> str | None:
-        """The wanted model if it is ready, or else the best one that is."""
+        """The wanted model if it is ready, or else the best one that is.
+        Once the engine is started, wanting an idle model begins to load it in the background."""
+        if wanted and "models" in self._begun and self.status(wanted).state == "idle":
+            self._statuses.setdefault(wanted, Status("loading"))
+            self._begin(f"model {wanted}", partial(self._load_after_first, wanted))
         return next((name for name in (wanted, *self.offered) if name in self._models), None)
 
     def model(self, name: str, *, quiet: bool = False) -> "Model":
@@ -108,22 +129,29 @@ class Engine:
         found = self._explanations.get((name, text), lambda: explain(self.model(name), text))
         return replace(found, story=story)
 
+    def verdict(self, story: Story, name: str) -> Prediction:
+        """One story's prediction, worked out once for everyone who asks it."""
+        text = Story(story.plot, story.endings)
+        found = self._answers.get((name, text), lambda: next(self.predict([text], name)))
+        return replace(found, story=story)
+
     def probe(self, name: str, question: Callable[..., T], *arguments: Hashable) -> T:
-        """`question(model, *arguments)`, worked out once for everyone who asks it."""
-        return self._answers.get(
-            (name, question, arguments), lambda: question(self.model(name), *arguments)
-        )
+        """`question(model, *arguments)`, worked out once for everyone, and after any verdicts."""
+        with visitors.in_detail():
+            return self._answers.get(
+                (name, question, arguments), lambda: question(self.model(name), *arguments)
+            )
 
     def prepare(self, name: str) -> None:
         """Starts to load one of the lecture's models, once."""
-        self._begin(name, lambda: self._attempt(name, self._load_lecture))
+        self._begin(name, lambda: self._attempt_model(name, partial(self._load_lecture, name)))
 
     def ask(self, name: str, question: Hashable) -> Any:
         """The answer of one of the lecture's models. Blocks until it is loaded."""
         self.prepare(name)
         self._begun[name].join()
         if name not in self._lecture:
-            raise DemnError(self.status(name).reason)
+            raise DemnError(self.status(name).reason or "The model is still loading.")
         return self._answers.get((name, question), lambda: self._lecture[name].run([question])[0])
 
     def _begin(self, task: str, work: Callable[[], None]) -> None:
@@ -132,11 +160,26 @@ class Engine:
                 self._begun[task] = threading.Thread(target=work, daemon=True)
                 self._begun[task].start()
 
-    def _attempt(self, name: str, load: Callable[[str], object]) -> None:
+    def _attempt(
+        self, what: str, work: Callable[[], object], fail: Callable[[Status], None], wait: float = 0
+    ) -> None:
+        """Does `work` now and, for as long as a download fails, again in the background."""
         try:
-            load(name)
+            work()
+        except DownloadError as error:
+            self._retrying.add(what)
+            fail(_failure(DemnError(f"{error} It will be tried again shortly."), what))
+            wait = min(2 * wait or FIRST_RETRY, LONGEST_RETRY)
+            timer = threading.Timer(wait, self._attempt, (what, work, fail, wait))
+            timer.daemon = True
+            timer.start()
+            return
         except Exception as error:
-            self._statuses[name] = _failure(error, f"Checkpoint {name} could not be loaded")
+            fail(_failure(error, what))
+        self._retrying.discard(what)
+
+    def _attempt_model(self, name: str, load: Callable[[], object]) -> None:
+        self._attempt(f"Checkpoint {name}", load, partial(self._statuses.__setitem__, name))
 
     def _reporter(self, name: str) -> Callable[[int, int], None]:
         def report(received: int, total: int) -> None:
@@ -158,11 +201,18 @@ class Engine:
         explain(model, _WARM_UP)
         return model
 
-    def _load_offered(self) -> None:
-        for name in reversed(self.offered):  # the small one first
-            self._attempt(name, lambda name: self.model(name, quiet=True))
+    def _preload(self) -> None:
+        for name in self.preloaded:
+            self._attempt_model(name, partial(self.model, name, quiet=True))
             self._first_attempt.set()
+        from demn.checkpoint import hub
+
+        hub.remove_partial_downloads()
         gc.freeze()  # later collections then skip the libraries' million objects
+
+    def _load_after_first(self, name: str) -> None:
+        self._first_attempt.wait()
+        self._attempt_model(name, partial(self.model, name, quiet=True))
 
     def _load_lecture(self, name: str) -> None:
         from demn import lecture
@@ -171,24 +221,24 @@ class Engine:
         self._lecture[name] = Queue(lambda questions, _: list(map(model.answer, questions)))
         self._statuses[name] = Status("ready")
 
-    def _fetch_corpus(self) -> None:
-        self.corpus = Status("downloading")
-        try:
-            corpora.VALIDATION.fetch()  # it holds the lecture's story
-            corpora.stories(corpora.VALIDATION)
-        except DemnError as error:
-            _log.warning("%s", error)
-        try:
-            corpora.TEST.fetch()
-            corpora.stories(corpora.TEST)
+    def _fetch_corpora(self) -> None:
+        def read(corpus: corpora.Corpus) -> None:
+            corpus.fetch()
+            corpora.stories(corpus)
+
+        def read_test() -> None:
+            read(corpora.TEST)
             self.corpus = Status("ready")
-        except Exception as error:
-            self.corpus = _failure(error, "The test set could not be read")
+
+        self.corpus = Status("downloading")
+        # It holds the lecture's story, and nothing waits for it.
+        self._attempt("The validation set", lambda: read(corpora.VALIDATION), lambda _: None)
+        self._attempt("The test set", read_test, partial(setattr, self, "corpus"))
 
 
 def _failure(error: Exception, what: str) -> Status:
     expected = isinstance(error, DemnError)
-    reason = str(error) if expected else f"{what} ({type(error).__name__})."
+    reason = str(error) if expected else f"{what} could not be loaded ({type(error).__name__})."
     _log.warning("%s", reason, exc_info=not expected)
     return Status("failed", reason)
 

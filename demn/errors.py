@@ -5,8 +5,16 @@ class DemnError(Exception):
     """Bad input or a missing resource. The message is one line that names the cause."""
 
 
+class DownloadError(DemnError):
+    """A download failed for a reason that may pass."""
+
+
 class BackboneMissingError(DemnError):
-    """The backbone is not on this machine, and could not be fetched."""
+    """The backbone is not whole on this machine, and could not be fetched."""
+
+
+class BackboneDownloadError(BackboneMissingError, DownloadError):
+    """Trying again later may fetch it."""
 
 
 class BusyError(DemnError):

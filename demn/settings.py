@@ -18,6 +18,11 @@ def data_dir() -> Path:
     return Path(os.environ.get("DEMN_DATA_DIR") or platformdirs.user_data_dir("demn")).expanduser()
 
 
+def cache_dir() -> Path:
+    """For what only saves time, and may be deleted."""
+    return platformdirs.user_cache_path("demn")
+
+
 def flag(name: str) -> bool:
     return os.environ.get(name, "").strip().lower() in {"1", "true", "yes", "on"}
 

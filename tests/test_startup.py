@@ -85,7 +85,7 @@ def test_a_corpus_is_downloaded_once_and_checked(monkeypatch, tmp_path):
         for name in "TEST", "VALIDATION":
             monkeypatch.setattr(corpora, name, corpus)
         fresh = Engine()
-        fresh._fetch_corpus()
+        fresh._fetch_corpora()
         assert (fresh.corpus.state, asked) == ("ready", ["/cut", "/gone", "/good"])
         corpus.path.write_bytes(b"spoilt")
         assert corpus.fetch().read_bytes() == good

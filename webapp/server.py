@@ -14,7 +14,7 @@ def serve(host: str, port: int, *, open_browser: bool) -> None:
     settings.precision(), settings.rate_limit()  # a bad one stops the start
     local = "127.0.0.1" if host in {"0.0.0.0", "::"} else f"[{host}]" if ":" in host else host
     url = f"http://{local}:{port}"
-    say(f"DEMN is starting at {url} with {' and '.join(engine.offered)}")
+    say(f"DEMN is starting at {url} with {', '.join(engine.offered)}")
     if open_browser:
         timer = threading.Timer(2, webbrowser.open, [url])
         timer.daemon = True

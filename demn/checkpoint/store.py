@@ -30,8 +30,7 @@ def build(config: NetworkConfig, words: Lexicon | None = None) -> Demn:
             return Demn(config, DebertaEncoder(encoder, config.d, folder))
         except Exception as error:  # tokenizers and safetensors raise plain exceptions
             raise DemnError(
-                f"The download of {encoder.backbone} is damaged: delete it from the "
-                "Hugging Face cache and run `demn fetch --all`."
+                f"The backbone {encoder.backbone} cannot be loaded ({type(error).__name__})."
             ) from error
     assert words is not None
     edges = relations.read_edges(corpora.CONCEPTNET.require()) if encoder.relations else None

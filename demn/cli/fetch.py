@@ -15,23 +15,33 @@ if TYPE_CHECKING:
 
 def fetch(
     everything: Annotated[
-        bool, Option("--all", help="Also the backbones: DeBERTa (746 MB) and BERT (436 MB).")
+        bool, Option("--all", help="Also every checkpoint's backbone, of 400 to 900 MB each.")
     ] = False,
 ) -> None:
     """Download the corpora ahead of time, and say what is ready."""
     from demn.checkpoint import hub
 
+    hub.remove_partial_downloads()
     failures = []
-    for corpus in corpora.VALIDATION, corpora.TEST:
+    for corpus in corpora.VALIDATION, corpora.TEST, *corpora.FOR_TRAINING:
+        is_optional = corpus in corpora.FOR_TRAINING
+        title = corpus.title + " (only for training and scoring; see docs/data.md)" * is_optional
+        if is_optional and not corpus.path.is_file():
+            print(f"absent   {title}")
+            continue
         try:
             corpus.fetch()
-            print(f"ready    {corpus.title}")
+            print(f"ready    {title}")
         except DemnError as error:
-            print(f"failed   {corpus.title}")
+            print(f"failed   {title}")
             failures.append(str(error))
     for name in *metadata.BUILT_IN, *lecture.NAMES:
         try:
             backbone = _checked(name)
+            if backbone and (files := hub.damaged(backbone)) and not everything:
+                raise DemnError(
+                    f"The backbone of {name} has a damaged {files[0]}: run `demn fetch --all`."
+                )
             if backbone and not (hub.fetch if everything else hub.find)(backbone):
                 print(f"absent   The backbone of {name} (demn fetch --all)")
             else:
@@ -39,9 +49,6 @@ def fetch(
         except DemnError as error:
             print(f"failed   Checkpoint {name}")
             failures.append(str(error))
-    for corpus in corpora.FOR_TRAINING:
-        state = "ready " if corpus.path.is_file() else "absent"
-        print(f"{state}   {corpus.title} (only for training and scoring; see docs/data.md)")
     print(f"The data folder is {settings.data_dir()}")
     if failures:
         raise DemnError(" ".join(failures))

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-import pooch
 import requests
 
-from demn import settings
-from demn.errors import DemnError
+from demn import atomic, settings
+from demn.errors import DemnError, DownloadError
 from demn.files import read_stories
 from demn.text.story import Story
 
+_TIMEOUT = 30  # seconds of silence from a server
 _STORY_CLOZE = (
     "https://raw.githubusercontent.com/commonsense/conceptnet5/"
     "fda1b39607ea6f07e41ddce22d9d5f8360ded581/conceptnet5/support_data/story-cloze/"
@@ -56,17 +56,18 @@ class Corpus:
         if settings.offline():
             state = "damaged" if self.path.exists() else "missing"
             raise DemnError(f"{self.title} is {state}, and DEMN_OFFLINE forbids downloading it.")
-        pooch.get_logger().setLevel("WARNING")
-        try:
-            pooch.retrieve(self.source, self.sha256, self.path.name, self.path.parent)
+        try:  # in memory, so that an interruption leaves nothing behind: the largest is 1.1 MB
+            reply = requests.get(self.source, timeout=_TIMEOUT)
+            reply.raise_for_status()
         except requests.RequestException as error:
-            raise DemnError(f"{self.title} could not be downloaded: {_cause(error)}.") from error
-        except OSError as error:
-            raise DemnError(f"{self.title} cannot be saved in the data folder.") from error
-        except ValueError as error:
-            raise DemnError(
-                f"The download of {self.path.name} is damaged (wrong checksum)."
-            ) from error
+            cause = _cause(error)
+            raise DownloadError(f"{self.title} could not be downloaded: {cause}.") from error
+        if hashlib.sha256(reply.content).hexdigest() != self.sha256:
+            raise DownloadError(f"The download of {self.path.name} is damaged (wrong checksum).")
+        try:
+            atomic.write({self.path: reply.content})
+        except DemnError as error:
+            raise DownloadError(f"{self.title} cannot be saved in the data folder.") from error
         return self.path
 
 

@@ -74,7 +74,7 @@ class Recorder:
     def record_some(self) -> bool:
         """First the stories that people are looking at. False if nothing can be done now."""
         with self._database.reading() as connection:
-            names = connection.scalars(select(sets.c.checkpoint).distinct())
+            names = connection.scalars(_STORIES.with_only_columns(sets.c.checkpoint).distinct())
             ready = [name for name in names if engine.answering(name) == name]
             query = _STORIES.where(sets.c.checkpoint.in_(ready), stories.c.id.not_in(self._failed))
             query = query.order_by(_HANDED_OUT.desc(), stories.c.id).limit(BATCH)
@@ -92,14 +92,14 @@ class Recorder:
     def _run(self) -> None:
         while True:
             self._work.clear()
-            retry = any(engine.status(name).pending for name in engine.offered)
+            retry = engine.unsettled
             try:
                 with visitors.in_background():
                     while self.record_some():
                         pass
             except (StorageError, BusyError):
                 retry = True
-            self._work.wait(RETRY if retry else None)
+            self._work.wait(RETRY if retry or engine.unsettled else None)
 
     def _record(self, row: Row[Any]) -> None:
         name, story = row.checkpoint, Story(tuple(row.plot), tuple(row.endings))

@@ -8,8 +8,6 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from demn.engine import engine
-from demn.inference.results import Prediction
-from demn.text.story import Story
 from demn.text.typed import story_from_text
 from webapp.api import schema
 from webapp.routing.endpoints import post, ready_model, refusal
@@ -17,13 +15,8 @@ from webapp.routing.endpoints import post, ready_model, refusal
 
 def _predict(body: schema.Predict) -> dict[str, Any]:
     name = ready_model(body.checkpoint)
-    from demn.inference import probes
-
     story = story_from_text(body.plot, body.endings, body.id)
-    if body.explain:
-        return engine.explain(story, name).to_json()
-    margin = engine.probe(name, probes.strike, Story(story.plot, story.endings), frozenset())
-    return Prediction(story, name, margin).to_json()
+    return (engine.explain if body.explain else engine.verdict)(story, name).to_json()
 
 
 def _state(name: str) -> schema.ModelState:

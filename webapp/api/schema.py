@@ -56,7 +56,9 @@ class Prediction(Body):
 
 
 class ModelState(Body):
-    state: Literal["loading", "downloading", "ready", "failed"]
+    state: Literal["idle", "loading", "downloading", "ready", "failed"] = Field(
+        description="An idle model is loaded when it is first asked for."
+    )
     reason: str = Field(description="Of a failure.")
     received: int = Field(description="Bytes of a download.")
     total: int

@@ -23,7 +23,8 @@ _SOURCES = {
 
 def solve(story: Story, wanted: str, before: Story | None) -> dict[str, Any]:
     """`before` is the story that the visitor last saw solved."""
-    loading = status.loading()  # first, so that the page notices whatever arrives meanwhile
+    engine.answering(wanted)  # begins to load it, if it is idle
+    loading = status.loading()  # before the verdict, so that the page notices what arrives
     story, source = samples.recognise(story)
     try:
         (explanation, device), busy = _explain(story, wanted), False

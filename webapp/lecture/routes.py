@@ -68,7 +68,7 @@ def _answer(body: Asking) -> dict[str, Any]:
         if name := engine.answering(wanted):
             margin = engine.explain(question, name).margin
             answer["demn"] = {"model": metadata.BUILT_IN[name], "margin": margin}
-        elif (status := engine.status(engine.offered[-1])).pending:
+        elif (status := engine.status(engine.preloaded[0])).pending:
             return {"waiting": asdict(status)}
     return answer
 

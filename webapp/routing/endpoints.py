@@ -99,6 +99,6 @@ def ready_model(name: str | None) -> str:
         raise HTTPException(404, f"No such checkpoint: use {' or '.join(engine.offered)}.")
     answering = engine.answering(name)
     if answering is None or name not in {None, answering}:
-        reason = engine.status(name or engine.offered[-1]).reason
+        reason = engine.status(name or engine.preloaded[0]).reason
         raise HTTPException(503, reason or "The model is still loading.")
     return answering

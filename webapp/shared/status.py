@@ -32,7 +32,8 @@ def notes(wanted: str, name: str | None) -> list[str]:
 
 
 def snapshot() -> list[str]:
-    return [engine.corpus.state, *(engine.status(name).state for name in engine.offered)]
+    outlook = "unsettled" if engine.unsettled else "settled"
+    return [outlook, engine.corpus.state, *(engine.status(name).state for name in engine.offered)]
 
 
 def loading() -> dict[str, Any]:
@@ -47,11 +48,7 @@ def loading() -> dict[str, Any]:
         for name in engine.offered
         if (status := engine.status(name)).state == "downloading" and status.total
     ]
-    return {"states": states, "pending": _is_pending(states), "downloads": downloads}
-
-
-def _is_pending(states: list[str]) -> bool:
-    return bool({"loading", "downloading"} & set(states))
+    return {"states": states, "pending": "unsettled" in states, "downloads": downloads}
 
 
 def follow(drawn: list[str]) -> None:
@@ -64,5 +61,5 @@ def follow(drawn: list[str]) -> None:
         for download in loading()["downloads"]:
             st.progress(download["share"], download["text"])
 
-    if _is_pending(drawn):
+    if "unsettled" in drawn or snapshot() != drawn:  # drawing it may have begun a load
         poll()
