@@ -84,6 +84,14 @@ def judge(annotator, *wanted):
     return state
 
 
+def personal(server, token):
+    return f"{server.url}/review?as=annotator#me={token}"
+
+
+def answers(review):
+    return [entry.answers for entry in records.read(review).entries]
+
+
 def on_screen(page):
     """The endings that an annotator is shown, in their order."""
     expect(page.locator(".ending")).to_have_count(2)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -64,6 +65,11 @@ class Server:
                 return reply.status, json.load(reply)
         except urllib.error.HTTPError as error:
             return error.code, json.load(error)
+
+    def owner_link(self):
+        return (
+            Path(re.findall(r"open the link in (.+)", self.log.read_text())[-1]).read_text().strip()
+        )
 
     def wait_for(self, condition):
         """Polls /api/ready until `condition` holds for its body."""

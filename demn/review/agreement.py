@@ -42,7 +42,7 @@ class Share:
 @dataclass
 class Standing:
     judged: int = 0
-    excluded: int = 0
+    exclusions: Counter[int] = field(default_factory=Counter)  # the size of each
     revised: int = 0
     with_labels: Share = field(default_factory=Share)
     with_model: Share = field(default_factory=Share)
@@ -55,7 +55,7 @@ def standings(records: Records) -> dict[int, Standing]:
         for judgment in entry.judgments:
             standing = found[judgment.annotator_id]
             if judgment.excluded:
-                standing.excluded += 1
+                standing.exclusions[judgment.exclusion] += 1
                 continue
             standing.judged += 1
             standing.revised += judgment.revised is not None

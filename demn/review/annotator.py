@@ -3,7 +3,7 @@
 Nothing here returns a label, a file's id or extra column, or another person's answer.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Executable, Row, bindparam, func, select
 
 from demn.errors import DemnError
-from demn.review import assignment, constants, tokens
+from demn.review import assignment, constants, edits, tokens
 from demn.review.assignment import MINE
 from demn.review.constants import HELD, JUDGED, SKIPPED, Answer, Reveal, turned
 from demn.review.verdicts import Recorder
@@ -31,7 +31,8 @@ _WITH_TEXT = select(judgments, stories.c.plot, stories.c.endings).join(stories)
 _ROW = _WITH_TEXT.where(assignment.MY_STORY)
 _QUEUE = _WITH_TEXT.where(MINE, judgments.c.state == HELD).order_by(judgments.c.turn).limit(IN_HAND)
 _HISTORY = (
-    select(*judgments.c["story_id", "state", "exclusion"], judgments.c.revealed_at.is_not(None))
+    select(*judgments.c["story_id", "state", "exclusion", "blind", "swapped", "passed"])
+    .add_columns(judgments.c.revealed_at.is_not(None).label("revealed"))
     .where(MINE)
     .order_by(judgments.c.turn)
 )
@@ -59,6 +60,7 @@ class Card:
 @dataclass(frozen=True)
 class AnnotatorQueue:
     name: str
+    set: int
     title: str
     guidelines: str
     reveal: Reveal
@@ -67,8 +69,10 @@ class AnnotatorQueue:
     left: int  # fewer if others get there first
     skipped: int  # that still need someone
     last: int | None  # the story that undo goes back to
-    last_revealed: bool
-    unrevealed: int | None  # the first judged story whose verdict they have not seen
+    last_answer: Answer | None  # none for a skip
+    last_stands: bool  # it cannot be undone, since they have seen the model
+    unchecked: int | None  # the first verdict that they may open and have not moved on from
+    interrupted: int | None  # the verdict that they were at when they left
     notice: str = ""
 
 
@@ -112,10 +116,13 @@ class Annotator:
         with self._transaction() as transaction:
             row, notice = transaction.row(story), ""
             blind = turned(answer, row.swapped)
-            if row.state != JUDGED:
+            if row.state == JUDGED:
+                if row.blind != blind:
+                    notice = "You had already answered that story, and your first answer stands."
+            elif transaction.finished():
+                notice = "That answer is not counted: you have already seen the model's verdicts."
+            else:
                 transaction.change(story, state=JUDGED, blind=blind, judged_at=constants.now())
-            elif row.blind != blind:
-                notice = "You had already answered that story, and your first answer stands."
             return replace(transaction.state(), notice=notice)
 
     def skip(self, story: int) -> AnnotatorQueue:
@@ -124,22 +131,26 @@ class Annotator:
                 transaction.change(story, state=SKIPPED)
             return transaction.state()
 
-    def undo(self, story: int) -> AnnotatorQueue:
-        """Withdraws an answer or a skip, and puts the story back on screen."""
+    def undo(self, story: int, answer: Answer | None) -> AnnotatorQueue:
+        """Withdraws `answer`, or a skip if there is none, and puts the story back on screen."""
         with self._transaction() as transaction:
             row = transaction.row(story)
-            if row.revealed_at:
+            if row.revealed_at or transaction.finished():
                 raise DemnError("You have seen the model's verdict, so your blind answer stands.")
             if row.exclusion:
                 raise DemnError("The owner has set that answer aside, so it cannot be undone.")
+            if row.state == JUDGED and turned(row.blind, row.swapped) != answer:
+                notice = "You have since answered that story elsewhere, so nothing was undone."
+                return replace(transaction.state(), notice=notice)
             if row.state in {JUDGED, SKIPPED}:
                 transaction.change(story, state=HELD, blind=None, judged_at=None)
             return transaction.state()
 
     def return_to_skipped(self) -> AnnotatorQueue:
         with self._transaction() as transaction:
-            skipped = [row.id for row in transaction.fetch(_SKIPPED)]
-            assignment.hand(transaction.connection, transaction.me.id, skipped)
+            if not transaction.finished():
+                skipped = [row.id for row in transaction.fetch(_SKIPPED)]
+                assignment.hand(transaction.connection, transaction.me.id, skipped)
             return transaction.state()
 
     def reveal(self, story: int, recorder: Recorder) -> Revealed:
@@ -154,30 +165,33 @@ class Annotator:
             history = transaction.fetch(_HISTORY)
         judged = [None, *(each.story_id for each in history if each.state == JUDGED), None]
         place = judged.index(story)
-        check = Check(
-            turned(row.revised, row.swapped),
-            row.model_right,
-            row.highlights_sensible,
-            row.cause,
-            row.note,
-        )
         blind, model = turned(row.blind, row.swapped), views[row.swapped]
-        return Revealed(_card(row), blind, model, check, place, *judged[place - 1 : place + 2 : 2])
+        neighbours = judged[place - 1 : place + 2 : 2]
+        return Revealed(_card(row), blind, model, _check(row), place, *neighbours)
 
-    def check(self, story: int, check: Check) -> None:
-        constants.checked(check.note, "the note", constants.MAX_NOTE)
-        if check.cause not in {*constants.CAUSES, None} or check.revised not in {
-            *constants.ANSWERS,
-            None,
-        }:
+    def check(self, story: int, changes: Mapping[str, Any], seen: Check) -> Check:
+        """Returns what is then stored. A field that has changed since `seen` keeps its value."""
+        wanted = replace(seen, **changes)
+        constants.checked(wanted.note, "the note", constants.MAX_NOTE)
+        causes, answers = {*constants.CAUSES, None}, {*constants.ANSWERS, None}
+        if wanted.cause not in causes or wanted.revised not in answers:
             raise DemnError("That cause or answer is not on the list.")
         with self._transaction() as transaction:
-            row = transaction.row(story)
-            if not row.revealed_at:
-                raise DemnError("The model's verdict on this story has not been shown yet.")
-            revised = turned(check.revised, row.swapped)
-            changed = replace(check, revised=None if revised == row.blind else revised)
-            transaction.change(story, **asdict(changed))
+            row = transaction.revealed(story)
+            stored = asdict(_check(row))
+            kept = edits.conflicts(changes, asdict(seen), stored)
+            values = stored | {name: changes[name] for name in changes if name not in kept}
+            revised = turned(values["revised"], row.swapped)
+            values["revised"] = None if revised == row.blind else revised
+            transaction.change(story, **values)
+            return _check(transaction.row(story))
+
+    def move_on(self, story: int) -> AnnotatorQueue:
+        """From a verdict, marked or not. Until then, resuming comes back to it."""
+        with self._transaction() as transaction:
+            transaction.revealed(story)
+            transaction.change(story, passed=True)
+            return transaction.state()
 
     @contextmanager
     def _transaction(self) -> Iterator["_Transaction"]:
@@ -215,35 +229,61 @@ class _Transaction:
             raise DemnError("In this set the model's verdicts are not shown.")
         if row.state != JUDGED:
             raise DemnError("Answer the story first.")
-        if self.me.reveal == "end" and not row.revealed_at and self.state().queue:
+        if self.me.reveal == "end" and ((state := self.state()).queue or state.skipped):
             raise DemnError(
                 "The verdicts are shown at the end, and there are stories left for you."
             )
         return row
 
+    def revealed(self, story: int) -> _Row:
+        if not (row := self.row(story)).revealed_at:
+            raise DemnError("The model's verdict on this story has not been shown yet.")
+        return row
+
+    def finished(self) -> bool:
+        return self.me.reveal == "end" and assignment.has_finished(self.connection, self.me.id)
+
     def state(self) -> AnnotatorQueue:
         """Tops up their hand first, with the earliest stories that still need someone."""
-        me, history, waiting = self.me, self.fetch(_HISTORY), self.fetch(_WAITING)
-        held = sum(state == HELD for _, state, _, _ in history)
+        me, finished = self.me, self.finished()
+        if finished:
+            assignment.release(self.connection, me.id)
+        history, waiting = self.fetch(_HISTORY), [] if finished else self.fetch(_WAITING)
+        held = sum(row.state == HELD for row in history)
         if waiting and held < IN_HAND:
             assignment.hand(self.connection, me.id, [row.id for row in waiting[: IN_HAND - held]])
-        done = [row for row in history if row[1] in {JUDGED, SKIPPED}]
-        judged = [(story, revealed) for story, state, _, revealed in done if state == JUDGED]
-        last, _, excluded, revealed = done[-1] if done else (None, None, False, False)
+        judged = [row for row in history if row.state == JUDGED]
+        done = judged if finished else [row for row in history if row.state in {JUDGED, SKIPPED}]
+        skipped = len(self.fetch(_SKIPPED)) if len(done) > len(judged) else 0
+        queue, last = list(map(_card, self.fetch(_QUEUE))), done[-1] if done else None
+        stands = bool(last and (last.revealed or finished))
+        may_open = me.reveal == "each" or (me.reveal == "end" and not (queue or skipped))
+        unchecked = [row for row in judged if may_open and not row.passed]
+        interrupted = [
+            row for row in unchecked if (row is last if me.reveal == "each" else finished)
+        ]
         return AnnotatorQueue(
             name=me.name,
+            set=me.set_id,
             title=me.title,
             guidelines=me.guidelines,
             reveal=me.reveal,
-            queue=list(map(_card, self.fetch(_QUEUE))),
+            queue=queue,
             judged=len(judged),
             left=held + (waiting[0].total if waiting else 0),
-            skipped=len(self.fetch(_SKIPPED)) if len(done) > len(judged) else 0,
-            last=None if excluded and not revealed else last,
-            last_revealed=revealed,
-            unrevealed=next((story for story, seen in judged if not seen), None),
+            skipped=skipped,
+            last=last.story_id if last and (stands or not last.exclusion) else None,
+            last_answer=turned(last.blind, last.swapped) if last else None,
+            last_stands=stands,
+            unchecked=unchecked[0].story_id if unchecked else None,
+            interrupted=interrupted[0].story_id if interrupted else None,
         )
 
 
 def _card(row: _Row) -> Card:
     return Card(row.story_id, row.plot, row.endings[::-1] if row.swapped else row.endings)
+
+
+def _check(row: _Row) -> Check:
+    revised = turned(row.revised, row.swapped)
+    return Check(revised, row.model_right, row.highlights_sensible, row.cause, row.note)

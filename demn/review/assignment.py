@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from demn.review.constants import HELD, JUDGED, RELEASED
-from demn.storage.schema import judgments, stories
+from demn.storage.schema import judgments, sets, stories
 
 # Conditions, with the annotator's id as `me`. Statements are built once, as they run per answer.
 MINE = judgments.c.annotator_id == bindparam("me")
@@ -27,7 +27,18 @@ WANTING = bindparam("per_story") > (
 )
 CHANGE = update(judgments).where(MY_STORY)
 _LAST_TURN = select(func.max(judgments.c.turn)).where(MINE)
+_SEEN_AT_THE_END = (
+    select(judgments.c.turn)
+    .select_from(judgments.join(stories).join(sets))
+    .where(MINE, judgments.c.revealed_at.is_not(None), sets.c.reveal == "end")
+    .limit(1)
+)
 _FIRST_TIME = insert(judgments).values(note="")
+
+
+def has_finished(connection: Connection, annotator: int) -> bool:
+    """Whether they have seen a verdict that is shown at the end. No later answer would be blind."""
+    return connection.execute(_SEEN_AT_THE_END, {"me": annotator}).first() is not None
 
 
 def hand(connection: Connection, annotator: int, story_ids: Sequence[int]) -> None:

@@ -1,6 +1,6 @@
 """What the owner does: make sets, keep the roster, settle stories. Callers check who is asking."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -9,10 +9,16 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from demn.errors import DemnError
 from demn.files import StoryRow
-from demn.review import assignment, constants, tokens
+from demn.review import assignment, constants, edits, tokens
 from demn.review.constants import Answer, Reveal
 from demn.storage.database import Database
 from demn.storage.schema import annotators, judgments, sets, stories
+
+EDITABLE = {
+    "title": "the title",
+    "guidelines": "the guidelines",
+    "per_story": "the number of people",
+}
 
 
 @dataclass(frozen=True)
@@ -81,12 +87,20 @@ class ReviewSet:
     database: Database
     id: int
 
-    def edit(self, title: str, guidelines: str, per_story: int) -> None:
-        self._change(**_editable(title, guidelines, per_story))
+    def edit(self, changes: Mapping[str, Any], seen: Mapping[str, Any]) -> None:
+        """Of the `EDITABLE` fields. Nothing is saved if one of them has changed since `seen`."""
+        with self._locked() as connection:
+            query = select(*sets.c[tuple(EDITABLE)]).filter_by(id=self.id)
+            stored = connection.execute(query).one()._asdict()
+            values = _editable(**stored | dict(changes))
+            if found := edits.conflicts({name: values[name] for name in changes}, seen, stored):
+                names = " and ".join(EDITABLE[name] for name in found)
+                raise DemnError(f"Nothing was saved, because {names} changed elsewhere meanwhile.")
+            connection.execute(update(sets).filter_by(id=self.id).values(values))
 
     def renew_invitation(self) -> None:
-        """The old link stops working. People who have joined keep their own."""
-        self._change(invitation=tokens.issue(self.id))
+        """In place of a revoked one. One that works stays, as it may have been sent already."""
+        self._change(invitation=func.coalesce(sets.c.invitation, tokens.issue(self.id)))
 
     def revoke_invitation(self) -> None:
         self._change(invitation=None)
@@ -95,14 +109,19 @@ class ReviewSet:
         with self._locked() as connection:
             connection.execute(delete(sets).filter_by(id=self.id))
 
-    def settle(self, number: int, ruling: Answer | None) -> None:
-        """`None` opens the story again."""
+    def settle(self, number: int, ruling: Answer | None, seen: Answer | None = None) -> None:
+        """`None` opens the story again. `seen` is the ruling that this one is meant to replace."""
         if ruling not in {*constants.ANSWERS, None}:
             raise DemnError("A story is settled as 1, 2, both or neither.")
         with self._locked() as connection:
-            story = update(stories).filter_by(set_id=self.id, number=number)
-            if not connection.execute(story.values(ruling=ruling)).rowcount:
+            story = (stories.c.set_id == self.id) & (stories.c.number == number)
+            if not (stored := connection.execute(select(stories.c.ruling).where(story)).first()):
                 raise DemnError(f"This set has no story {number}.")
+            if edits.conflicts({"ruling": ruling}, {"ruling": seen}, stored._asdict()):
+                raise DemnError(
+                    f"Story {number} was settled or reopened elsewhere, and that stands."
+                )
+            connection.execute(update(stories).where(story).values(ruling=ruling))
 
     def reissue(self, annotator: int) -> str:
         """A new personal token, in place of the old one. It cannot be read back later."""
@@ -118,16 +137,16 @@ class ReviewSet:
             connection.execute(update(annotators).filter_by(id=annotator).values(token_digest=None))
             assignment.release(connection, annotator)
 
-    def exclude(self, annotator: int, excluded: bool = True) -> int:
-        """Sets aside their judgments so far, or counts them again. Later ones count as usual."""
+    def exclude(self, annotator: int) -> int:
+        """Sets aside their judgments so far, as a new exclusion. Later ones count as usual."""
         with self._locked(annotator) as connection:
             latest = select(func.max(judgments.c.exclusion)).filter_by(annotator_id=annotator)
-            number = connection.scalar(latest) or 0
-            old, new = (0, number + 1) if excluded else (number, 0)
-            theirs = update(judgments).filter_by(
-                annotator_id=annotator, state=constants.JUDGED, exclusion=old
-            )
-            return connection.execute(theirs.values(exclusion=new)).rowcount
+            return _renumber(connection, annotator, 0, (connection.scalar(latest) or 0) + 1)
+
+    def restore(self, annotator: int, exclusion: int) -> int:
+        """Counts the judgments of one exclusion again."""
+        with self._locked(annotator) as connection:
+            return _renumber(connection, annotator, exclusion, 0)
 
     def reassign(self, annotator: int, to: int | None = None) -> tuple[int, int]:
         """Takes back their unfinished stories. Returns how many went to `to`, and how many went
@@ -137,6 +156,8 @@ class ReviewSet:
             if to is not None:
                 if not connection.scalar(select(annotators.c.token_digest).filter_by(id=to)):
                     raise DemnError("That annotator's link is revoked: reissue it first.")
+                if assignment.has_finished(connection, to):
+                    raise DemnError("That annotator has finished, and seen the model's verdicts.")
                 new = select(stories.c.id).where(stories.c.id.in_(taken), assignment.NEW_TO_ME)
                 given = sorted(connection.scalars(new, {"me": to}))
                 assignment.hand(connection, to, given)
@@ -156,3 +177,8 @@ class ReviewSet:
                 if member is not None and not connection.scalar(found):
                     raise DemnError("That annotator is not on this set's roster.")
             yield connection
+
+
+def _renumber(connection: Connection, annotator: int, old: int, new: int) -> int:
+    theirs = update(judgments).filter_by(annotator_id=annotator, state=constants.JUDGED)
+    return connection.execute(theirs.filter_by(exclusion=old).values(exclusion=new)).rowcount

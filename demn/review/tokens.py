@@ -13,6 +13,11 @@ def issue(row: int) -> str:
     return f"{row}.{secrets.token_hex(24)}"
 
 
+def derive(row: int, secret: str, name: str) -> str:
+    """The same token again, for whoever holds `secret`."""
+    return f"{row}.{hmac.digest(secret.encode(), name.encode(), 'sha256').hex()[:48]}"
+
+
 def row_of(token: str) -> int:
     """0, which no row has, for anything that is not a token."""
     match = _TOKEN.fullmatch(token)

@@ -6,6 +6,7 @@ import shutil
 import time
 from contextlib import closing, nullcontext
 from itertools import permutations
+from pathlib import Path
 
 import pytest
 import streamlit as st
@@ -188,7 +189,40 @@ def test_a_booth_has_no_review(monkeypatch, booth):
     assert ("Review" in json.loads(page.json[0].value)) == bool(routes.routes()) == (not booth)
 
 
-def test_the_cookie_expires_and_ends_with_its_token(monkeypatch, capsys):
+@pytest.mark.parametrize(("terminal", "process"), [(True, 7), (True, 1), (False, 7)])
+def test_the_owners_link_reaches_no_log(home, monkeypatch, capsys, terminal, process):
+    monkeypatch.delenv("DEMN_OWNER_TOKEN", raising=False)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
+    for name in "getpid", "getppid":
+        monkeypatch.setattr(f"os.{name}", lambda: process)
+    access.announce()
+    said = capsys.readouterr().err
+    if not terminal or process == 1:
+        assert "owner=" not in said
+        file = Path(said.split()[-1])
+        assert file.stat().st_mode & 0o077 == 0
+        said = file.read_text()
+    assert access.is_owner_token(said.partition("#owner=")[2])
+
+
+@pytest.fixture
+def shared(database, monkeypatch):
+    monkeypatch.setattr("demn.storage.database.shared", lambda: database)
+
+
+def test_a_sign_out_holds_on_other_replicas_and_for_that_browser_only(shared, monkeypatch):
+    gone, kept = (access.cookie() for _ in range(2))
+    for _ in range(2):
+        access.sign_out(gone)
+    monkeypatch.setattr(access, "_signed_out", set())
+    assert [access.is_owner_cookie(each) for each in (gone, f"{gone}=", kept)] == [
+        False,
+        False,
+        True,
+    ]
+
+
+def test_the_cookie_expires_and_ends_with_its_token(shared, monkeypatch, capsys):
     monkeypatch.setenv("DEMN_OWNER_TOKEN", "ça-va")
     access.announce()
     printed = capsys.readouterr().err

@@ -8,6 +8,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, replace
+from functools import partial
 from http.client import HTTPException
 
 import openpyxl
@@ -26,7 +27,7 @@ from demn.review.verdicts import Recorder
 from demn.storage import schema
 from demn.storage.database import VERSION_TABLE, Database, StorageError
 from demn.text.story import Story
-from tests.reviewing import join, judge, make_set, member, story_rows
+from tests.reviewing import answers, join, judge, make_set, member, story_rows
 from tests.support import PATIENCE, STORY, free_port, serving
 from webapp.shared import story_data
 
@@ -39,10 +40,6 @@ def right(story):
 
 def wrong(story):
     return story.endings[2 - story.answer]
-
-
-def answers(review):
-    return [entry.answers for entry in records.read(review).entries]
 
 
 def plots(state):
@@ -114,9 +111,9 @@ def test_undo_walks_back_through_answers_and_skips(database):
     person = join(review, "a")
     state = person.skip(judge(person, "both").queue[0].story)
     assert (plots(state), state.skipped) == ([C.plot], 1)
-    state = person.undo(state.last)
+    state = person.undo(state.last, None)
     assert plots(state) == [B.plot, C.plot]
-    state = person.undo(state.last)
+    state = person.undo(state.last, "both")
     assert (plots(state), state.last, state.left) == ([A.plot, B.plot], None, 3)
     assert answers(review) == [[], [], []]
 
@@ -129,14 +126,14 @@ def test_the_model_is_revealed_only_after_the_answer_which_then_stands(database,
         person.reveal(card.story, recorder)
     judge(person, right(A))
     with pytest.raises(DemnError, match="not been shown"):
-        person.check(card.story, Check(model_right=True))
+        person.check(card.story, {"model_right": True}, Check())
     with pytest.raises(DemnError, match="not been handed to you"):
         other.reveal(card.story, recorder)
     person.reveal(card.story, recorder)
     with pytest.raises(DemnError, match="blind answer stands"):
-        person.undo(card.story)
+        person.undo(card.story, None)
     check = Check(str(card.endings.index(wrong(A)) + 1), False, True, "negation", "Hm.")
-    person.check(card.story, check)
+    person.check(card.story, asdict(check), Check())
     assert person.reveal(card.story, recorder).check == check
     judge(other, right(A))
     assert other.reveal(card.story, recorder).check == Check()
@@ -151,7 +148,7 @@ def test_at_the_end_and_never(database, recorder):
     with pytest.raises(DemnError, match="at the end"):
         late.reveal(first, recorder)
     state = judge(late, "both")
-    assert state.unrevealed == first
+    assert state.unchecked == first
     shown = late.reveal(first, recorder)
     assert (shown.earlier, shown.later) == (None, state.last)
     with pytest.raises(DemnError, match="not shown"):
@@ -207,7 +204,7 @@ def test_without_its_model_a_set_still_takes_answers(database, recorder):
     assert not recorder.record_some()
     with pytest.raises(DemnError, match="retired, is not running"):
         person.reveal(story, recorder)
-    assert person.undo(story).judged == 0
+    assert person.undo(story, "both").judged == 0
 
 
 def test_links_can_be_revoked_and_reissued(database):
@@ -223,6 +220,7 @@ def test_links_can_be_revoked_and_reissued(database):
     for token in person.token, again.token[:-1], invitation, "", "9" * 30 + again.token:
         with pytest.raises(DemnError, match="incomplete or has been revoked"):
             Annotator(database, token).state()
+    review.revoke_invitation()
     review.renew_invitation()
     renewed = records.read(review).invitation
     assert invitations.read(database, renewed).stories == 3
@@ -247,8 +245,8 @@ def test_excluded_trials_leave_the_figures_and_free_their_stories(database):
     judge(other, right(A))
     assert answers(review) == [[str(A.answer)], [str(B.answer)], []]
     standing = agreement.standings(records.read(review))[member(trial)]
-    assert (standing.judged, standing.excluded, standing.with_labels.same) == (1, 1, 1)
-    assert review.exclude(member(trial), False) == 1
+    assert (standing.judged, standing.exclusions, standing.with_labels.same) == (1, {1: 1}, 1)
+    assert review.restore(member(trial), 1) == 1
     assert answers(review)[0] == ["neither", str(A.answer)]
 
 
@@ -284,7 +282,7 @@ def test_standings_and_settled_stories(database, recorder):
     assert standing.with_model == agreement.Share(same, 4)
 
     for number, ruling in (2, "1"), (2, None), (3, str(3 - C.answer)), (4, "both"):
-        review.settle(number, ruling)
+        review.settle(number, ruling, records.read(review).entries[number - 1].ruling)
     for format in "csv", "xlsx", "jsonl":
         data = exports.export(records.read(review), "settled", format)
         assert list(read_stories(io.BytesIO(data))) == [A, replace(C, answer=3 - C.answer)]
@@ -296,7 +294,7 @@ def test_exports_hold_the_text_exactly_and_no_formula(database, recorder, bilstm
     person = join(review, "=cmd()")
     judged = judge(person, "@x won.").last
     person.reveal(judged, recorder)
-    person.check(judged, Check(note='=HYPERLINK("x")'))
+    person.check(judged, {"note": '=HYPERLINK("x")'}, Check())
     found = records.read(review)
     row = json.loads(exports.export(found, "judgments", "jsonl"))
     expected = {
@@ -324,13 +322,13 @@ def test_bad_input_is_refused_by_name(database):
         "Give your name": lambda: join(review, " \n"),
         "broken character in your name": lambda: join(review, "a\0"),
         "the limit is 80": lambda: join(review, "a" * 81),
-        "From 1 to 50": lambda: review.edit("Trial", "", 0),
+        "From 1 to 50": lambda: review.edit({"per_story": 0}, {"per_story": 2}),
         "in the guidelines": lambda: make_set(database, guidelines="a" * 10_001),
         "not 0": lambda: make_set(database, []),
         "not 25,001": lambda: make_set(database, [StoryRow(2, STORY, {})] * 25_001),
         "no story 4": lambda: review.settle(4, "1"),
         "in the note": lambda: join(review, "a").check(
-            1, Check(note="a" * (constants.MAX_NOTE + 1))
+            1, {"note": "a" * (constants.MAX_NOTE + 1)}, Check()
         ),
     }
     for message, attempt in refusals.items():
@@ -452,3 +450,108 @@ def test_an_ending_is_a_number_in_every_answer_column(database, recorder, format
         assert first[column] == first["answer"] == A.answer
         assert first["model_choice"] in {1, 2}
         assert first["export_format"] == 2
+
+
+def test_a_stale_check_changes_only_its_own_fields_and_overwrites_none(database, recorder):
+    person = join(make_set(database), "a")
+    story = judge(person, "both").last
+    blank = person.reveal(story, recorder).check
+    first = {"note": "First.", "cause": "detail", "revised": "1"}
+    for _ in range(2):  # as when a reply is lost
+        assert person.check(story, first, blank) == Check(**first)
+    stored = person.check(story, {"model_right": True, "note": "Second.", "revised": "2"}, blank)
+    assert stored == Check(**first, model_right=True)
+    assert person.check(story, {"revised": "2"}, stored) == replace(stored, revised="2")
+
+
+def test_a_stale_undo_leaves_a_newer_answer(database):
+    review = make_set(database, 1)
+    person = join(review, "a")
+    stale = person.skip(person.state().queue[0].story)
+    person.return_to_skipped()
+    newer = judge(person, right(A))
+    assert "nothing was undone" in person.undo(stale.last, stale.last_answer).notice
+    assert answers(review) == [[str(A.answer)]]
+    assert person.undo(newer.last, newer.last_answer).judged == 0
+
+
+def test_a_stale_owner_overwrites_no_setting_ruling_or_invitation(database):
+    review = make_set(database)
+    seen = {"title": "Trial", "guidelines": "", "per_story": 2}
+    review.edit({"guidelines": "Newer."}, seen)
+    review.edit({"title": "Renamed", "guidelines": " Newer.\n"}, seen)
+    with pytest.raises(DemnError, match="the guidelines changed elsewhere"):
+        review.edit({"guidelines": "Older.", "per_story": 3}, seen)
+    review.settle(1, "both")
+    with pytest.raises(DemnError, match="settled or reopened elsewhere"):
+        review.settle(1, "2")
+    sent = records.read(review).invitation
+    review.renew_invitation()
+    found = records.read(review)
+    assert (found.title, found.guidelines, found.per_story) == ("Renamed", "Newer.", 2)
+    assert (found.entries[0].ruling, found.invitation) == ("both", sent)
+
+
+def test_verdicts_at_the_end_wait_for_skipped_stories(database, recorder):
+    person = join(make_set(database, 2, reveal="end"), "a")
+    state = judge(person, "both")
+    assert person.skip(state.queue[0].story).unchecked is None
+    with pytest.raises(DemnError, match="at the end"):
+        person.reveal(state.last, recorder)
+    person.return_to_skipped()
+    assert judge(person, "both").unchecked == state.last
+
+
+def test_after_a_verdict_at_the_end_nothing_more_counts_as_blind(database, recorder):
+    review = make_set(database, 4, per_story=1, reveal="end")
+    person, other = join(review, "a"), join(review, "b")
+    first = judge(person, "both").last
+    second, skipped = (state := judge(person, "both")).last, state.queue[0].story
+    person.skip(skipped)
+    review.reassign(member(person), member(other))
+    other.state()  # takes the skipped story too
+    person.reveal(first, recorder)
+
+    with pytest.raises(DemnError, match="has finished"):
+        review.reassign(member(other), member(person))
+    review.revoke(member(other))
+    with pytest.raises(DemnError, match="blind answer stands"):
+        person.undo(second, "both")
+    assert "not counted" in person.answer(skipped, "both").notice
+    state = person.return_to_skipped()
+    assert (state.queue, state.left, state.skipped, state.last_stands) == ([], 0, 0, True)
+    assert answers(review) == [["both"], ["both"], [], []]
+
+
+@pytest.mark.parametrize("reveal", ["each", "end"])
+def test_a_verdict_stays_open_until_the_annotator_moves_on(database, recorder, reveal):
+    person = join(make_set(database, 1, reveal=reveal), "a")
+    story = judge(person, "both").last
+    assert person.state().interrupted == (story if reveal == "each" else None)
+    person.reveal(story, recorder)
+    assert person.state().interrupted == story
+    state = person.move_on(story)
+    assert (state.interrupted, state.unchecked) == (None, None)
+
+
+def test_each_exclusion_is_undone_by_itself(database):
+    review = make_set(database)
+    person = join(review, "a")
+    for _ in range(3):
+        judge(person, "both")
+        review.exclude(member(person))
+    assert review.restore(member(person), 2) == 1
+    assert answers(review) == [[], ["both"], []]
+
+
+def test_a_repeated_join_gets_the_same_link_only_with_its_secret(database):
+    review = make_set(database)
+    again = partial(invitations.join, database, records.read(review).invitation)
+    token = again("Zoë", "a" * 48)
+    assert again("zoë ", "a" * 48) == token
+    assert again("Other", "a" * 48)[2:] != token[2:]
+    with pytest.raises(DemnError, match="joined under that name"):
+        again("Zoë", "b" * 48)
+    review.revoke(1)
+    with pytest.raises(DemnError, match="joined under that name"):
+        again("Zoë", "a" * 48)

@@ -11,6 +11,7 @@ from webapp.review import controls, markup
 
 PAGE = 25
 _HEAD = ("Story", "Annotator", "Model", "Highlights", "Cause", "Note")
+_SWAPPED = "[They saw the endings swapped: their ending 1 is the file's ending 2.]"
 _MODEL = {True: "Right", False: "Wrong", None: ""}
 _HIGHLIGHTS = {True: "Sensible", False: "Not sensible", None: ""}
 
@@ -41,7 +42,7 @@ def show(_: ReviewSet, found: Records) -> None:
             _MODEL[j.model_right],
             _HIGHLIGHTS[j.highlights_sensible],
             CAUSES.get(j.cause or "", ""),
-            j.note,
+            f"{j.note}\n{_SWAPPED}" if j.note and j.swapped else j.note,
         )
         for entry, j in controls.one_page(marked, PAGE, f"review-checks-{found.id}")
     )

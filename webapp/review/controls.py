@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from demn.errors import DemnError
-from demn.review import constants
+from demn.review import constants, owner
+from webapp.shared import access
 
 T = TypeVar("T")
 
@@ -17,6 +18,8 @@ def action(label: str, work: Callable[[], object], **options: Any) -> None:
 
     def attempt() -> None:
         try:
+            if not access.signed_in():  # a callback runs before the page's own check
+                raise DemnError("You have signed out, so nothing was changed.")
             if isinstance(outcome := work(), str):
                 st.toast(outcome)
         except DemnError as error:
@@ -31,14 +34,12 @@ def one_page(items: Sequence[T], size: int, key: str) -> Sequence[T]:
     return items[(page - 1) * size : page * size]
 
 
-def instructions(
-    key: str, title: str = "", guidelines: str = "", per_story: int = 2
-) -> Callable[[], tuple[str, str, int]]:
+def instructions(key: str) -> Callable[[], dict[str, Any]]:
     """The fields of a set that can change later. Returns what reads them, also in a callback."""
-    st.text_input("Title", title, key=f"{key}-title", persist_state="session")
+    st.session_state.setdefault(f"{key}-per_story", owner.Plan.per_story)
+    st.text_input("Title", key=f"{key}-title", persist_state="session")
     st.text_area(
         "Guidelines",
-        guidelines,
         height=150,
         placeholder="Choose the ending that follows best. Choose both only if you cannot tell.",
         key=f"{key}-guidelines",
@@ -48,10 +49,8 @@ def instructions(
         "People who judge each story",
         1,
         constants.MAX_PER_STORY,
-        per_story,
-        key=f"{key}-people",
+        key=f"{key}-per_story",
         persist_state="session",
         width=240,
     )
-    state = st.session_state
-    return lambda: (state[f"{key}-title"], state[f"{key}-guidelines"], state[f"{key}-people"])
+    return lambda: {name: st.session_state[f"{key}-{name}"] for name in owner.EDITABLE}

@@ -65,7 +65,7 @@ def form(service: Service, key: str) -> int | None:
         label = f"Make a set of {markup.count(count, 'story', 'stories')}" if pool else "Make a set"
         if not (st.button(label, type="primary", disabled=not (pool and ready)) and pool):
             return None
-        title, guidelines, per_story = typed()
+        title, guidelines, per_story = typed().values()
         source = pool.name if which == _ALL else f"{pool.name} ({which.lower()})"
         title = title.strip() or pool.name[: constants.MAX_NAME]
         plan = owner.Plan(title, model, guidelines, per_story, reveal, source)

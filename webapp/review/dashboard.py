@@ -20,9 +20,12 @@ from webapp.review import (
     markup,
     roster,
     service,
+    set_settings,
 )
 from webapp.review.markup import count
 from webapp.shared import access, plain
+
+_NEW = "new"
 
 
 def show() -> None:
@@ -39,18 +42,22 @@ def show() -> None:
         if chosen:
             _report(ReviewSet(running.database, chosen))
         elif made := create_form.form(running, f"review-new-{st.session_state.get('review-made')}"):
-            st.session_state.update({"review-made": made, "review-open": made})
+            st.session_state["review-made"] = made
+            _open(made)
             st.rerun()
     except DemnError as error:
         plain.notice(str(error), "problem")
 
 
 def _choose(titles: dict[int, str]) -> int | None:
-    """The open set, or None for the form."""
+    """The open set, or None for the form. The address holds it, so that a reload keeps it."""
     state = st.session_state
-    if state.get("review-open", 0) not in {*titles, None}:
-        state["review-open"] = next(iter(titles), None)
-    chosen: int | None = state["review-open"]
+    choices: dict[str, int | None] = {**{str(set_id): set_id for set_id in titles}, _NEW: None}
+    wanted = st.query_params.get("set") or state.get("review-open", "")
+    chosen = choices.get(wanted, next(iter(choices.values())))
+    if wanted.isdecimal() and wanted not in choices:
+        st.toast(f"There is no set {wanted} any more.")
+    _open(chosen)
     if chosen is None:
         st.subheader("A new review set", anchor=False, width="content")
     if titles:
@@ -61,15 +68,21 @@ def _choose(titles: dict[int, str]) -> int | None:
             None,
             lambda set_id: f"{set_id} · {titles[set_id]}",
             key="review-set",
-            on_change=lambda: state.update({"review-open": state["review-set"]}),
+            on_change=lambda: _open(state["review-set"]),
             placeholder="Open a set",
             label_visibility="collapsed",
             width=420,
         )
     if chosen:
-        st.button("New set", on_click=state.update, args=({"review-open": None},))
+        st.button("New set", on_click=_open, args=(None,))
         st.button("Refresh")
     return chosen
+
+
+def _open(set_id: int | None) -> None:
+    st.session_state["review-open"] = name = str(set_id or _NEW)
+    if st.query_params.get("set") != name:
+        st.query_params["set"] = name
 
 
 def _report(review: ReviewSet) -> None:
@@ -78,7 +91,7 @@ def _report(review: ReviewSet) -> None:
     st.html(f'<p class="review-facts">{escape(_facts(found))}</p>')
     _invitation(review, found)
     names = ["Annotators", "Disagreements", "Checks of the model", "Export", "Settings"]
-    panels = [roster.show, disputes.show, checks.show, downloads.show, _settings]
+    panels = [roster.show, disputes.show, checks.show, downloads.show, set_settings.show]
     for tab, panel in zip(st.tabs(names), panels, strict=True):
         with tab:
             panel(review, found)
@@ -138,20 +151,3 @@ def _invitation(review: ReviewSet, found: Records) -> None:
                 "This link works only on this computer. "
                 "`docs/remote-annotators.md` shows how to reach other people."
             )
-
-
-def _settings(review: ReviewSet, found: Records) -> None:
-    left, right = st.columns([3, 2], border=True)
-    with left:
-        key = f"review-edit-{found.id}"
-        typed = controls.instructions(key, found.title, found.guidelines, found.per_story)
-
-        def save() -> str:
-            review.edit(*typed())
-            return "Saved."
-
-        controls.action("Save changes", save, type="primary")
-    with right:
-        st.markdown("Deleting a set removes its stories, annotators and judgments for good.")
-        sure = st.checkbox("I have exported what I need", key=f"{key}-sure")
-        controls.action("Delete this set", review.delete, disabled=not sure, key=f"{key}-delete")

@@ -13,11 +13,9 @@ PAGE = 10
 
 
 def show(review: ReviewSet, found: Records) -> None:
-    # A story stays in its list when it is settled, or a double click would settle the next one.
-    touched: set[int] = st.session_state.setdefault(f"review-touched-{found.id}", set())
     lists = {
-        "Open": lambda e: (e.disputed and not e.ruling) or e.number in touched,
-        "Settled by you": lambda e: e.ruling or e.number in touched,
+        "Open": lambda e: e.disputed and not e.ruling,
+        "Settled by you": lambda e: e.ruling,
         "Against the model": lambda e: e.model and set(e.answers) - {e.model},
     }
     chosen = st.segmented_control(
@@ -25,7 +23,6 @@ def show(review: ReviewSet, found: Records) -> None:
         list(lists),
         default="Open",
         required=True,
-        on_change=touched.clear,
         label_visibility="collapsed",
     )
     st.caption(
@@ -36,9 +33,11 @@ def show(review: ReviewSet, found: Records) -> None:
     if not entries:
         st.markdown("There are none.")
 
-    def settle(entry: Entry, ruling: Answer | None) -> None:
-        review.settle(entry.number, ruling)
-        touched.add(entry.number)
+    def settle(entry: Entry, ruling: Answer | None) -> str:
+        review.settle(entry.number, ruling, entry.ruling)
+        if ruling is None:
+            return f"Story {entry.number} is no longer settled."
+        return f"Story {entry.number} is settled: {markup.ANSWER_NAMES[ruling].lower()}."
 
     for entry in controls.one_page(entries, PAGE, f"review-page-{found.id}-{chosen}"):
         key = f"dispute-{found.id}-{entry.number}"

@@ -1,5 +1,7 @@
 """Each annotator's progress and agreement, and what the owner can do about them."""
 
+from functools import partial
+
 import streamlit as st
 
 from demn.review import agreement
@@ -44,7 +46,7 @@ def show(review: ReviewSet, found: Records) -> None:
 
 
 def _row(member: Member, standing: Standing) -> list[object]:
-    numbers = standing.judged, member.held, member.skipped, standing.excluded
+    numbers = standing.judged, member.held, member.skipped, standing.exclusions.total()
     return [
         member.name,
         *(f"{number:,}" for number in numbers),
@@ -76,6 +78,9 @@ def _link(review: ReviewSet, member: Member) -> None:
 
 
 def _trial(review: ReviewSet, member: int, standing: Standing) -> None:
+    def restore(exclusion: int) -> str:
+        return f"Restored {count(review.restore(member, exclusion), 'judgment')}."
+
     st.caption("Excluded judgments do not count, so others judge those stories.")
     with st.container(horizontal=True):
         controls.action(
@@ -83,11 +88,9 @@ def _trial(review: ReviewSet, member: int, standing: Standing) -> None:
             lambda: f"Excluded {count(review.exclude(member), 'judgment')}.",
             disabled=not standing.judged,
         )
-        if standing.excluded:
-            controls.action(
-                "Count them again",
-                lambda: f"Restored {count(review.exclude(member, False), 'judgment')}.",
-            )
+        for number, size in sorted(standing.exclusions.items()):
+            label = f"Undo exclusion {number} ({count(size, 'judgment')})"
+            controls.action(label, partial(restore, number))
 
 
 def _work(review: ReviewSet, found: Records, member: Member) -> None:

@@ -1,4 +1,4 @@
-"""What the annotator's component calls, the owner's sign-in, and the downloads.
+"""What the annotator's component calls, and the downloads.
 
 SQLAlchemy is imported by the first request that needs it, so that it does not slow the start.
 """
@@ -6,17 +6,17 @@ SQLAlchemy is imported by the first request that needs it, so that it does not s
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, get_args
-from urllib.parse import unquote
 
 from pydantic import Field
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from demn import settings
 from demn.errors import DemnError
 from demn.files import MEDIA_TYPES
 from demn.review.constants import Answer
+from webapp.review import sign_in, threads
 from webapp.routing.endpoints import B, Body, post
 from webapp.shared import access
 
@@ -31,6 +31,7 @@ class Linked(Body):
 
 class Named(Linked):
     name: str
+    secret: str = ""
 
 
 class OnStory(Linked):
@@ -41,12 +42,21 @@ class Answered(OnStory):
     answer: Answer
 
 
-class Checked(OnStory):
+class Undone(OnStory):
+    answer: Answer | None
+
+
+class Marks(Body):
     revised: Answer | None = None
     model_right: bool | None = None
     highlights_sensible: bool | None = None
     cause: str | None = None
     note: str = ""
+
+
+class Checked(OnStory):
+    changes: Marks
+    seen: Marks
 
 
 def _service() -> "Service":
@@ -70,37 +80,14 @@ def _invitation(body: Linked) -> dict[str, Any]:
 def _join(body: Named) -> dict[str, Any]:
     from demn.review import invitations
 
-    return {"token": invitations.join(_service().database, body.token, body.name)}
+    return {"token": invitations.join(_service().database, body.token, body.name, body.secret)}
 
 
 def _check(body: Checked) -> dict[str, Any]:
     from demn.review.annotator import Check
 
-    _me(body).check(body.story, Check(**body.model_dump(exclude={"token", "story"})))
-    return {}
-
-
-def _sign_in(request: Request) -> Response:
-    token = unquote(request.headers.get("authorization", "").removeprefix("Bearer "))
-    if not access.is_owner_token(token):
-        error = "That is not the owner's token. Without DEMN_OWNER_TOKEN it changes at each start."
-        return JSONResponse({"error": error}, 403)
-    response = JSONResponse({})
-    response.set_cookie(
-        access.COOKIE,
-        access.cookie(),
-        max_age=access.COOKIE_SECONDS,
-        secure=request.headers.get("origin", "").startswith("https:"),
-        httponly=True,
-        samesite="strict",
-    )
-    return response
-
-
-def _sign_out(_: Request) -> Response:
-    response = JSONResponse({})
-    response.delete_cookie(access.COOKIE)
-    return response
+    changes, seen = body.changes.model_dump(exclude_unset=True), Check(**body.seen.model_dump())
+    return asdict(_me(body).check(body.story, changes, seen))
 
 
 def _export(request: Request) -> Response:
@@ -124,7 +111,8 @@ def _export(request: Request) -> Response:
 
 
 def _call(action: str, body: type[B], answer: Callable[[B], Any]) -> Route:
-    return post(f"/ui/review/{action}", body, answer, limited=False)
+    guarded = threads.unless_full(answer)
+    return post(f"/ui/review/{action}", body, guarded, limited=False, threads=threads.POOL)
 
 
 def routes() -> list[Route]:
@@ -136,11 +124,11 @@ def routes() -> list[Route]:
         _call("queue", Linked, lambda b: asdict(_me(b).state())),
         _call("answer", Answered, lambda b: asdict(_me(b).answer(b.story, b.answer))),
         _call("skip", OnStory, lambda b: asdict(_me(b).skip(b.story))),
-        _call("undo", OnStory, lambda b: asdict(_me(b).undo(b.story))),
+        _call("undo", Undone, lambda b: asdict(_me(b).undo(b.story, b.answer))),
         _call("skipped", Linked, lambda b: asdict(_me(b).return_to_skipped())),
         _call("reveal", OnStory, lambda b: asdict(_me(b).reveal(b.story, _service().recorder))),
         _call("check", Checked, _check),
-        Route("/ui/review/sign-in", _sign_in, methods=["POST"]),
-        Route("/ui/review/sign-out", _sign_out, methods=["POST"]),
-        Route("/ui/review/export/{set:int}/{table}.{format}", _export),
+        _call("next", OnStory, lambda b: asdict(_me(b).move_on(b.story))),
+        *sign_in.ROUTES,
+        Route("/ui/review/export/{set:int}/{table}.{format}", threads.blocking(_export)),
     ]

@@ -5,10 +5,10 @@ from functools import cache
 from typing import NamedTuple
 
 from demn.review.verdicts import Recorder
-from demn.storage.database import Database
+from demn.storage.database import Database, shared
 from webapp.shared import story_data
 
-_opening = threading.Lock()
+_starting = threading.Lock()
 
 
 class Service(NamedTuple):
@@ -18,13 +18,13 @@ class Service(NamedTuple):
 
 def current() -> Service:
     """A failure to open is not remembered, so the next call tries again."""
-    with _opening:
-        return _open()
+    database = shared()
+    with _starting:
+        return _start(database)
 
 
 @cache
-def _open() -> Service:
-    database = Database.from_environment()
+def _start(database: Database) -> Service:
     recorder = Recorder(database, story_data.highlights)
     recorder.start()
     return Service(database, recorder)

@@ -45,7 +45,12 @@ def rate_limiter() -> RateLimiter:
 
 
 def post(
-    path: str, body_type: type[B], answer: Callable[[B], Any], *, limited: bool = True
+    path: str,
+    body_type: type[B],
+    answer: Callable[[B], Any],
+    *,
+    limited: bool = True,
+    threads: CapacityLimiter | None = None,
 ) -> Route:
     """Bounds and checks the body, answers off the event loop, and gives every error as JSON."""
 
@@ -60,8 +65,8 @@ def post(
             name = request.headers.get("demn-visitor", "")
             try:
                 with visitors.serving(Visitor(address, name, lambda: not leaving.done())):
-                    threads = _model_threads if limited else None
-                    return JSONResponse(await to_thread.run_sync(answer, body, limiter=threads))
+                    pool = _model_threads if limited else threads
+                    return JSONResponse(await to_thread.run_sync(answer, body, limiter=pool))
             finally:
                 leaving.cancel()
         except BusyError as error:

@@ -27,3 +27,8 @@ class RateLimiter:
         if len(self._paid_up) > MOST_ADDRESSES:
             self._paid_up.popitem(last=False)
         return 0
+
+    def refund(self, address: str) -> None:
+        """Takes back a request that `wait` counted."""
+        if address in self._paid_up:
+            self._paid_up[address] -= 60 / self.per_minute

@@ -211,7 +211,7 @@ def test_a_visitor_is_held_to_the_limit_and_can_cancel_a_long_file(page):
 def test_the_owner_has_the_higher_limit(server, new_page):
     page = new_page(None)
     with page.expect_response(lambda reply: reply.request.method == "POST"):
-        page.goto(re.search(r"http\S+#owner=\S+", server.log.read_text())[0])
+        page.goto(server.owner_link())
     page = page.context.new_page()
     page.goto(f"{server.url}/evaluate")
     page.get_by_text("Your file").click()

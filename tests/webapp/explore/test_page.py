@@ -139,7 +139,7 @@ def test_every_component_and_the_api_work_under_a_path_prefix(tmp_path, new_page
         expect(page.locator(".answer")).to_have_text("bedroom")
         page.get_by_role("link", name="Explore").first.click()
         expect_solved(page, STORY)
-        page.goto(re.search(r"http\S+#owner=\S+", running.log.read_text())[0])
+        page.goto(running.owner_link())
         expect(page.get_by_role("button", name="Sign out")).to_be_visible()
         assert all(url.startswith(f"{running.url}/demo/one/") for url in requested if "/ui/" in url)
         assert running.call("/demo/one/api/ready")[0] == 200

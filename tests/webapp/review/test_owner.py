@@ -1,5 +1,6 @@
 """The owner's controls, driven without a browser."""
 
+import secrets
 import time
 from contextlib import closing
 
@@ -8,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from demn.data import corpora
 from demn.review import owner, records
+from demn.review.annotator import Check
 from demn.review.verdicts import Recorder
 from demn.storage.database import Database
 from tests.reviewing import join, judge, make_set, member, story_rows
@@ -21,7 +23,7 @@ def database(tmp_path, monkeypatch):
     with closing(Database(f"sqlite:///{tmp_path / 'review.db'}")) as opened:
         running = service.Service(opened, Recorder(opened, story_data.highlights))
         monkeypatch.setattr(service, "current", lambda: running)
-        monkeypatch.setattr(access, "is_owner", lambda: True)
+        monkeypatch.setattr(access, "signed_in", lambda: True)
         monkeypatch.setenv("DEMN_MODELS", "bilstm")
         yield opened
 
@@ -37,6 +39,10 @@ def labelled(widgets, label):
 def click(page, label):
     labelled(page.button, label).click().run()
     assert not page.exception
+
+
+def html(page):
+    return "".join(element.proto.body for element in page.get("html"))
 
 
 def newest(database):
@@ -85,8 +91,11 @@ def test_the_roster_the_invitation_and_the_settings(database):
     assert (found.invitation, found.entries[0].answers) == (None, [])
 
     labelled(page.text_area, "Guidelines").set_value("Read twice.")
-    for label in "Save changes", "Count them again", "Make a new invitation", "Both", "Reopen":
+    for label in "Save changes", "Undo exclusion 1 (1 judgment)", "Make a new invitation", "Both":
         click(page, label)
+    assert "Neither" not in [button.label for button in page.button]  # it has left Open
+    labelled(page.segmented_control, "Show").set_value("Settled by you").run()
+    click(page, "Reopen")
     found = records.read(review)
     assert (found.guidelines, found.entries[0].answers) == ("Read twice.", ["both"])
     assert found.invitation in page.code[0].value
@@ -95,9 +104,10 @@ def test_the_roster_the_invitation_and_the_settings(database):
     labelled(page.text_input, "Title").set_value(" ")
     click(page, "Save changes")
     assert page.toast[0].value == "Give the set's title."
-    assert labelled(page.button, "Delete this set").disabled
+    assert labelled(page.button, "Delete set 2").disabled
+    assert "Deleting set 2, “Trial”, removes its 3 stories" in html(page)
     page.checkbox[0].check().run()
-    click(page, "Delete this set")
+    click(page, "Delete set 2")
     assert list(owner.titles(database)) == [kept.id]
 
 
@@ -109,3 +119,47 @@ def test_the_recorder_fills_a_set_in_the_background(database, bilstm):
         assert time.monotonic() < deadline
         time.sleep(0.1)
     assert found == {bilstm.checkpoint.identity}
+
+
+def test_two_tabs_keep_each_others_settings(database):
+    review = make_set(database)
+    first, second = open_page(), open_page()
+
+    def save(page, guidelines):
+        page.text_area[0].set_value(guidelines)
+        click(page, "Save changes")
+
+    save(first, "Newer. ")
+    labelled(second.text_input, "Title").set_value("Renamed")
+    click(second, "Save changes")
+    click(first, "Refresh")
+    for page in first, second:
+        assert (page.text_input[0].value, page.text_area[0].value) == ("Renamed", "Newer.")
+
+    save(first, "Theirs.")
+    save(second, "Mine.")
+    assert records.read(review).guidelines == second.text[0].value == "Theirs."
+    click(second, "Replace it with mine")
+    assert records.read(review).guidelines == "Mine."
+    save(first, "Late.")
+    click(first, "Drop mine")
+    assert records.read(review).guidelines == first.text_area[0].value == "Mine."
+
+
+def test_a_tab_that_has_been_signed_out_changes_nothing(database, monkeypatch):
+    person = join(make_set(database), "a")
+    page = open_page()
+    monkeypatch.setattr(access, "signed_in", lambda: False)
+    click(page, "Reissue link")
+    assert person.state().name == "a"  # their link still works
+    assert not page.button
+
+
+@pytest.mark.parametrize("swapped", [0, 1])
+def test_a_note_says_if_its_writer_saw_the_endings_swapped(database, bilstm, monkeypatch, swapped):
+    monkeypatch.setattr(secrets, "randbits", lambda _: swapped)
+    person = join(make_set(database), "a")
+    story = judge(person, "both").last
+    person.reveal(story, service.current().recorder)
+    person.check(story, {"note": "Ending 1 is odd."}, Check())
+    assert ("saw the endings swapped" in html(open_page())) == swapped

@@ -2,8 +2,6 @@
 
 import json
 import re
-import shutil
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -12,46 +10,23 @@ from playwright.sync_api import expect
 from demn.engine import engine
 from demn.files import read_stories
 from demn.review import owner, records
-from demn.storage.database import Database
 from demn.text.story import Story
 from tests.pages import AWKWARD, press, serious_violations, values
 from tests.reviewing import (
-    FIRST_FORMAT,
     answer,
+    answers,
     enter,
     expect_story,
     join,
     make_set,
     on_screen,
+    personal,
     story_rows,
     upload,
 )
-from tests.support import serving
 
 A, B, C = (row.story for row in story_rows(3))
 MARKUP = "=$a$ *b* :smile: <i>c</i> ![p](/p.png)"
-
-
-@pytest.fixture(scope="module")
-def database(tmp_path_factory):
-    file = shutil.copy(FIRST_FORMAT, tmp_path_factory.mktemp("review"))
-    with closing(Database(f"sqlite:///{file}")) as opened:
-        yield opened
-
-
-@pytest.fixture(scope="module")
-def server(database, tmp_path_factory):
-    settings = {"DATABASE_URL": str(database.engine.url), "DEMN_OWNER_TOKEN": ""}
-    with serving(tmp_path_factory.mktemp("server"), **settings) as running:
-        yield running
-
-
-def personal(server, token):
-    return f"{server.url}/review?as=annotator#me={token}"
-
-
-def answers(review):
-    return [entry.answers for entry in records.read(review).entries]
 
 
 def listen_to(page):
@@ -82,7 +57,7 @@ def test_an_owner_and_two_annotators_go_from_upload_to_export(
     server, database, new_page, bilstm, tmp_path
 ):
     awkward, name = replace(AWKWARD, id="label-hint", answer=2), f"{MARKUP} First"
-    lead = new_page(re.search(r"sign in at (\S+)", server.log.read_text())[1])
+    lead = new_page(server.owner_link())
     press(lead, "New set")
     assert "#" not in lead.url
     upload(lead, [A, awkward], secret="extra-hint")
@@ -141,7 +116,7 @@ def test_an_owner_and_two_annotators_go_from_upload_to_export(
     tab(lead, "Disagreements")
     expect(lead.locator(".review-story > p").first).to_have_text(" ".join(awkward.plot))
     lead.get_by_role("button", name="Ending 1").dblclick()
-    expect(lead.get_by_role("button", name="✓ Ending 1")).to_be_visible()
+    expect(lead.locator(".review-story")).to_have_count(0)
     tab(lead, "Checks of the model")
     expect(lead.get_by_role("cell", name="=r1 bus")).to_be_visible()
     # Streamlit's tables have a download of their own, which leaves formulas live.
@@ -151,7 +126,7 @@ def test_an_owner_and_two_annotators_go_from_upload_to_export(
     assert len(lines) == 4
     expected = {
         "annotator": name,
-        "blind_answer": str(A.answer),
+        "blind_answer": A.answer,
         "revised_answer": "neither",
         "model_right": False,
         "highlights_sensible": True,
@@ -224,8 +199,9 @@ def test_slips_judge_nothing_and_undo_skip_and_the_end_work_by_keyboard(server, 
     expect(page.locator(".finished button")).to_have_text(["MLook for more"])
 
     page.get_by_role("link", name="About").click()
+    # Streamlit clears the old page on one message, and changes the address on a later one.
+    expect(page).to_have_url(f"{server.url}/about")
     expect(page.locator(".review")).to_have_count(0)
-    assert "me=" not in page.url
     page.get_by_role("link", name="Review", exact=True).first.click()
     press(page, "Continue “Trial” as a")
     expect(page.get_by_text("You have judged 3 stories")).to_be_visible()
@@ -282,7 +258,8 @@ def test_a_visitor_reads_no_set_and_a_first_format_verdict_displays(server, data
     assert server.call("/ui/review/reveal", {"token": token[:-1], "story": 1})[0] == 400
 
     page.goto(personal(server, token))
-    press(page, "See the model's verdicts")
+    expect(page.locator(".kept .climax").first).to_have_text(C.plot[-1])
+    press(page, "Back")
     expect(page.locator(".kept .climax").first).to_have_text(B.plot[-1])
     press(page, "Back")
     expect(page.locator(".kept .climax").first).to_have_text(A.plot[-1])

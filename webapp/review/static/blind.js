@@ -44,7 +44,7 @@ export function blindView({ plot, endings }, save) {
     answer = value;
     confirm.disabled = false;
   };
-  const [first, second, ...rest] = toggles(options, null, choose, { clearable: false });
+  const [first, second, ...rest] = toggles(options, null, choose, { clearable: false }).buttons;
   return h(
     "section.card.blind",
     h("h2.kicker", "Which ending fits?"),
@@ -56,21 +56,26 @@ export function blindView({ plot, endings }, save) {
   );
 }
 
-export function finishedView({ judged, skipped, unrevealed, reveal }, on) {
-  const canReveal = reveal !== "never" && unrevealed;
+const BEFORE_VERDICTS = {
+  each: "Once you have seen the model's verdict on a story, your blind answer to it stands.",
+  end: "Once you have seen a verdict, all your answers stand and you get no more stories from this set.",
+};
+
+export function finishedView({ judged, skipped, unchecked, reveal }, on) {
   return h(
     "section.card.finished",
-    h("h2", "No stories are left for you"),
+    h("h2", skipped ? "Only the stories that you skipped are left" : "No stories are left for you"),
     h(
       "p",
       judged
         ? `You have judged ${stories(judged)}, and every answer is saved. Thank you.`
         : "The stories are judged, skipped, or in other people's hands.",
     ),
-    canReveal && h("p", "Once you have seen the model's verdict on a story, your blind answer to it stands."),
+    reveal === "end" && skipped > 0 && h("p", "The model's verdicts are shown once you have answered those too."),
+    unchecked && h("p", BEFORE_VERDICTS[reveal]),
     h(
       "div.buttons",
-      canReveal && keyButton("V", "See the model's verdicts", () => on.reveal(unrevealed), { class: "primary" }),
+      unchecked && keyButton("V", "See the model's verdicts", () => on.reveal(unchecked), { class: "primary" }),
       skipped > 0 && keyButton("K", `Return to ${stories(skipped)} that you skipped`, on.skipped),
       keyButton("M", "Look for more", on.refresh),
     ),

@@ -2,41 +2,33 @@
 
 import { storage, writeAddress } from "../../shared/static/address.js";
 import { button, fill, h } from "../../shared/static/dom.js";
-import { postJson } from "../../shared/static/http.js";
+import { signIn } from "./owner.js";
+import { alertOf, postReview } from "./server.js";
 
 // For this tab only, or the next person at a shared computer could open someone else's work.
 const remembered = storage("sessionStorage", "demn-review-1");
+// Kept only until Join is answered. If the reply is lost, the same secret gets the same link again.
+const joining = storage("localStorage", "demn-review-joining-1");
+const randomHex = (bytes) =>
+  Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 const others = (token) => (remembered.get() ?? []).filter((each) => each.token !== token);
 const personOf = (token) => token.split(".")[0];
 
 /** A reissued link takes the place of the old one. */
-export const remember = (token, { name, title }) =>
-  remembered.set([{ token, name, title }, ...others(token).filter((each) => personOf(each.token) !== personOf(token))]);
+export const remember = (token, { name, title, set }) =>
+  remembered.set([
+    { token, name, title, set },
+    ...others(token).filter((each) => personOf(each.token) !== personOf(token)),
+  ]);
 
-export const alertOf = (message) => message && h("p.problem", { role: "alert" }, message);
 export const stories = (count) => `${count.toLocaleString("en")} ${count === 1 ? "story" : "stories"}`;
 export const guidelinesOf = (text) => h("p.guidelines", text || "Choose the ending that fits the story.");
 
 const WHEN = {
   each: "After each answer you see what the model chose, and why. From then on that answer stands.",
-  end: "When you have finished you can see what the model chose, and why.",
+  end: "When you have answered every story you can see what the model chose, and why.",
   never: "The model's choices are not shown.",
 };
-
-async function changeOwner(route, headers) {
-  await postJson(`review/${route}`, {}, headers);
-  location.replace(location.pathname); // Streamlit reads cookies only when it connects
-}
-
-export const signIn = (token) => changeOwner("sign-in", { Authorization: `Bearer ${encodeURIComponent(token)}` });
-
-export function signOutButton() {
-  const problem = h("span");
-  return [
-    problem,
-    button("Sign out", () => changeOwner("sign-out").catch((error) => fill(problem, alertOf(error.message)))),
-  ];
-}
 
 /** One field and its button. What was typed stays if `submit` fails. */
 function form(label, properties, action, submit) {
@@ -59,14 +51,16 @@ function openPersonal(token, open, options) {
 }
 
 function resumeList(open, keep = (_link) => true) {
-  return (remembered.get() ?? []).filter(keep).map(({ token, name, title }) => {
+  const links = (remembered.get() ?? []).filter(keep);
+  return links.map(({ token, name, title, set }) => {
+    const which = set && links.some((other) => other.title === title && other.set !== set) ? ` (set ${set})` : "";
     const forget = ({ currentTarget }) => {
       remembered.set(others(token));
       currentTarget.parentElement.remove();
     };
     return h(
       "div.resume",
-      button(`Continue “${title}” as ${name}`, () => openPersonal(token, open)),
+      button(`Continue “${title}”${which} as ${name}`, () => openPersonal(token, open)),
       button("Forget", forget, { class: "quiet", title: "Remove this link from this tab" }),
     );
   });
@@ -89,7 +83,7 @@ export function entrance(screen, open, problem) {
       h(
         "section.card",
         h("h2", "The owner"),
-        h("p", "Open the link that the server printed when it started, or enter its token."),
+        h("p", "Open the sign-in link that the server gave when it started, or enter its token."),
         form("Owner's token", { type: "password", autocomplete: "current-password" }, "Sign in", signIn),
       ),
     ),
@@ -97,9 +91,14 @@ export function entrance(screen, open, problem) {
 }
 
 export async function invitation(screen, token, open) {
-  const set = await postJson("review/invitation", { token });
-  const join = async (name) =>
-    openPersonal((await postJson("review/join", { token, name })).token, open, { joined: true });
+  const set = await postReview("invitation", { token });
+  async function join(name) {
+    const secret = joining.get() || randomHex(24);
+    joining.set(secret);
+    const personal = await postReview("join", { token, name, secret });
+    joining.set("");
+    await openPersonal(personal.token, open, { joined: true });
+  }
   fill(
     screen,
     h(
@@ -109,7 +108,7 @@ export async function invitation(screen, token, open) {
       h("section.card", h("h2.kicker", "Guidelines"), guidelinesOf(set.guidelines)),
       h(
         "section.card",
-        resumeList(open, ({ title }) => title === set.title),
+        resumeList(open, (link) => link.set === set.set),
         form("Your name", { autocomplete: "name" }, "Join", join),
       ),
     ),

@@ -1,14 +1,14 @@
 // An annotator's queue. The screen moves on from an answer only once the server has stored it.
 
 import { fill, h } from "../../shared/static/dom.js";
-import { postJson } from "../../shared/static/http.js";
 import { blindView, finishedView, linkBox, welcomeView } from "./blind.js";
-import { alertOf, guidelinesOf, remember } from "./entrance.js";
+import { guidelinesOf, remember } from "./entrance.js";
 import { keyButton, listen } from "./keys.js";
 import { revealedView } from "./revealed.js";
+import { alertOf, postReview } from "./server.js";
 
 export async function judge(screen, token, options, signal) {
-  const call = (action, more) => postJson(`review/${action}`, { token, ...more });
+  const call = (action, more) => postReview(action, { token, ...more });
   let state = await call("queue");
   if (signal.aborted) return;
   remember(token, state);
@@ -71,7 +71,7 @@ export async function judge(screen, token, options, signal) {
 
   function showQueue() {
     const [card] = state.queue;
-    const back = keyButton("U", state.last_revealed ? "Back" : "Undo", undo, { disabled: !state.last });
+    const back = keyButton("U", state.last_stands ? "Back" : "Undo", undo, { disabled: !state.last });
     const main = card
       ? blindView(
           card,
@@ -80,7 +80,7 @@ export async function judge(screen, token, options, signal) {
       : finishedView(state, {
           refresh: act(() => load("queue")),
           skipped: act(() => load("skipped")),
-          reveal: act(reveal),
+          reveal: act(revealOrReturn),
         });
     show({ element: h("div.workspace", main, aside()) }, back, card && keyButton("S", "Skip", skip));
   }
@@ -88,6 +88,7 @@ export async function judge(screen, token, options, signal) {
   async function load(action, more) {
     state = await call(action, more);
     showQueue();
+    if (state.notice) complain(state.notice);
   }
 
   async function save({ story }, answer) {
@@ -105,15 +106,12 @@ export async function judge(screen, token, options, signal) {
 
   async function reveal(story) {
     const shown = await call("reveal", { story });
-    if (state.last === story) state.last_revealed = true;
     const next = act(async () => {
-      if (!shown.later) return state.queue.length ? showQueue() : load("queue");
-      await reveal(shown.later).catch(async (error) => {
-        await load("queue"); // there may be new stories to judge first
-        throw error;
-      });
+      state = await call("next", { story });
+      if (shown.later) await revealOrReturn(shown.later);
+      else showQueue();
     });
-    const store = (check) => call("check", { story, ...check });
+    const store = (changes, seen) => call("check", { story, changes, seen });
     show(
       revealedView(shown, options, { store, complain, next, stage }),
       keyButton(
@@ -125,7 +123,15 @@ export async function judge(screen, token, options, signal) {
     );
   }
 
-  const undo = act(() => (state.last_revealed ? reveal(state.last) : load("undo", { story: state.last })));
+  const revealOrReturn = (story) =>
+    reveal(story).catch(async (error) => {
+      await load("queue"); // there may be new stories to judge first
+      throw error;
+    });
+
+  const undo = act(() =>
+    state.last_stands ? reveal(state.last) : load("undo", { story: state.last, answer: state.last_answer }),
+  );
 
   /** A skip risks nothing, so the next story, which is already here, shows at once. */
   const skip = act(async () => {
@@ -146,5 +152,10 @@ export async function judge(screen, token, options, signal) {
   listen(screen, stage, () => busy, signal);
   fill(screen, header, problem, stage);
   if (options.joined) show({ element: welcomeView(link, showQueue) });
+  else if (state.interrupted)
+    await reveal(state.interrupted).catch((error) => {
+      showQueue();
+      complain(`The verdict on your last story cannot be shown now. ${error.message}`);
+    });
   else showQueue();
 }

@@ -6,18 +6,20 @@ import { keyOf } from "../../shared/static/keyboard.js";
 export const keyButton = (key, label, onclick, properties = {}) =>
   button([h("kbd", { "aria-hidden": "true" }, key), label], onclick, { "aria-keyshortcuts": key, ...properties });
 
-/** Buttons of which at most one is pressed. Options are [value, key, label, class]. */
+/** Buttons of which at most one is pressed, and what presses one silently. Options are [value, key, label, class]. */
 export function toggles(options, chosen, onChoose, { clearable = true } = {}) {
   const buttons = options.map(([value, key, label, kind]) => {
-    const press = () => choose(clearable && value === chosen ? null : value);
+    const press = () => {
+      show(clearable && value === chosen ? null : value);
+      onChoose(chosen);
+    };
     return keyButton(key, label, press, { class: kind, "aria-pressed": String(value === chosen) });
   });
-  function choose(value) {
+  function show(value) {
     chosen = value;
     for (const [n, each] of buttons.entries()) each.ariaPressed = String(options[n][0] === value);
-    onChoose(value);
   }
-  return buttons;
+  return { buttons, show };
 }
 
 function stop(event) {

@@ -2,8 +2,9 @@
 
 import { readAddress, writeAddress } from "../../shared/static/address.js";
 import { fill, h } from "../../shared/static/dom.js";
-import { entrance, invitation, signIn, signOutButton } from "./entrance.js";
+import { entrance, invitation } from "./entrance.js";
 import { judge } from "./judging.js";
+import { ownerBar, signIn } from "./owner.js";
 
 /** @param {HTMLElement} root */
 export function mount(root, data, signal) {
@@ -15,7 +16,11 @@ export function mount(root, data, signal) {
     visit = new AbortController();
     const { owner, join, me } = readAddress();
     if (owner) writeAddress({ owner: null });
-    if (data.owner) return fill(root, signOutButton());
+    if (data.owner) {
+      // The server may have restarted with a new token since this page was drawn.
+      const failure = owner && (await signIn(owner).catch((error) => error.message));
+      return ownerBar(root, visit.signal, failure);
+    }
     const screen = h("div");
     fill(root, screen);
     try {

@@ -6,6 +6,7 @@ import { highlightsBlock, linkHover } from "../../shared/static/highlights.js";
 import { keyOf } from "../../shared/static/keyboard.js";
 import { verdictSummary } from "../../shared/static/verdict.js";
 import { keyButton, toggles } from "./keys.js";
+import { saver } from "./saving.js";
 
 const ANSWERS = [
   ["1", "1", "Ending 1"],
@@ -14,26 +15,6 @@ const ANSWERS = [
   ["neither", "N", "Neither"],
 ];
 const TYPING_PAUSE = 500; // ms
-
-/** Sends the whole check after each change, one request at a time and in order. */
-function saver(check, store, status) {
-  let stored = JSON.stringify(check);
-  let queue = Promise.resolve();
-  const unsaved = () => JSON.stringify(check) !== stored;
-  async function send() {
-    if (!unsaved()) return;
-    const sent = JSON.stringify(check);
-    stored = null; // unknown, if the reply is lost
-    status.textContent = "Saving…";
-    await store(JSON.parse(sent)).catch((error) => {
-      status.textContent = "Not saved";
-      throw new Error(`Your marks are not saved yet. ${error.message}`);
-    });
-    stored = sent;
-    status.textContent = "Saved";
-  }
-  return { unsaved, save: () => (queue = queue.then(send, send)) };
-}
 
 function causeField(causes, chosen, onChoose, stage) {
   const options = Object.entries({ "": "None", ...causes });
@@ -52,7 +33,7 @@ function causeField(causes, chosen, onChoose, stage) {
     list.selectedIndex = (list.selectedIndex + 1) % options.length;
     onchange();
   };
-  return [keyButton("T", "Tag a cause", cycle), list];
+  return { buttons: [keyButton("T", "Tag a cause", cycle), list], show: (value) => (list.value = value ?? "") };
 }
 
 export function revealedView(
@@ -61,7 +42,12 @@ export function revealedView(
   { store, complain, next, stage },
 ) {
   const status = h("span.small.saved", { role: "status" });
-  const { save, unsaved } = saver(check, store, status);
+  const fields = {}; // by name in `check`, each with a `show(value)`
+  function redraw() {
+    for (const [name, { show }] of Object.entries(fields)) show(check[name]);
+    if (note.value !== check.note) note.value = check.note;
+  }
+  const { save, unsaved } = saver(check, store, status, redraw);
   const saveNow = () =>
     save().then(
       () => complain(),
@@ -71,9 +57,16 @@ export function revealedView(
     check[name] = value;
     saveNow();
   };
-  const group = (label, ...controls) =>
-    h("div.mark", { role: "group", "aria-label": label }, h("span.kicker", label), h("div.buttons", controls));
-  const marks = (label, name, options) => group(label, toggles(options, check[name], set(name)));
+  function group(label, name, field) {
+    fields[name] = field;
+    return h(
+      "div.mark",
+      { role: "group", "aria-label": label },
+      h("span.kicker", label),
+      h("div.buttons", field.buttons),
+    );
+  }
+  const marks = (label, name, options) => group(label, name, toggles(options, check[name], set(name)));
 
   let pause;
   const note = h(
@@ -127,6 +120,7 @@ export function revealedView(
         breakdownBars(model),
       ),
     ),
+    highlightsBlock(model),
     h(
       "section.card.check",
       marks("The model is", "model_right", [
@@ -137,7 +131,7 @@ export function revealedView(
         [true, "H", "Sensible"],
         [false, "J", "Not sensible"],
       ]),
-      group("Cause", causeField(causes, check.cause, set("cause"), stage)),
+      group("Cause", "cause", causeField(causes, check.cause, set("cause"), stage)),
       h(
         "div.buttons.last",
         keyButton("A", "Add a note", () => note.focus()),
@@ -146,7 +140,6 @@ export function revealedView(
         keyButton("Enter", "Next", next, { class: "primary" }),
       ),
     ),
-    highlightsBlock(model),
   );
   linkHover(element, model);
   return { element, save, unsaved };

@@ -8,10 +8,15 @@ const VISITOR = Math.random().toString(36).slice(2);
  * @param {string} route
  * @returns {Promise<any>}
  */
-export async function postJson(route, body = {}, headers = {}) {
+export async function postJson(route, body = {}, headers = {}, signal = undefined) {
   // This file is served from ui/static/VERSION/shared/static/, under whatever prefix the app has.
   const url = new URL(`../../../../${route}`, import.meta.url);
-  const request = { method: "POST", headers: { "Demn-Visitor": VISITOR, ...headers }, body: JSON.stringify(body) };
+  const request = {
+    method: "POST",
+    headers: { "Demn-Visitor": VISITOR, ...headers },
+    body: JSON.stringify(body),
+    signal,
+  };
   const [response, answer] = await fetch(url, request)
     .then(async (reply) => [reply, await reply.json()])
     .catch(() => Promise.reject(new Error("The server cannot be reached. Try again.")));

@@ -1,0 +1,63 @@
+"""Editing and deleting a set. Another tab may be editing it too."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from demn.review import edits
+from demn.review.owner import EDITABLE, ReviewSet
+from demn.review.records import Records
+from webapp.review import controls
+from webapp.review.markup import count
+from webapp.shared import plain
+
+
+def show(review: ReviewSet, found: Records) -> None:
+    left, right = st.columns([3, 2], border=True)
+    with left:
+        _edit(review, {name: getattr(found, name) for name in EDITABLE})
+    with right:
+        people = count(len(found.members), "annotator")
+        given = count(sum(len(entry.judgments) for entry in found.entries), "judgment")
+        plain.notice(
+            f"Deleting set {found.id}, “{found.title}”, removes its "
+            f"{count(len(found.entries), 'story', 'stories')}, {people} and {given} for good.",
+            "line",
+        )
+        sure = st.checkbox("I have exported what I need", key=f"review-sure-{found.id}")
+        controls.action(f"Delete set {found.id}", review.delete, disabled=not sure)
+
+
+def _edit(review: ReviewSet, stored: dict[str, Any]) -> None:
+    key, state = f"review-edit-{review.id}", st.session_state
+    seen: dict[str, Any] = state.setdefault(
+        f"{key}-seen", dict(stored)
+    )  # what each edit began from
+
+    def take(*names: str) -> None:
+        for name in names:
+            state[f"{key}-{name}"] = seen[name] = stored[name]
+
+    take(*(n for n in stored if state.get(f"{key}-{n}", seen[n]) in (seen[n], stored[n])))
+    typed = controls.instructions(key)
+
+    def changes() -> dict[str, Any]:
+        return {name: value for name, value in typed().items() if value != seen[name]}
+
+    def save(*replacing: str) -> str:
+        review.edit(changes(), seen | {name: stored[name] for name in replacing})
+        seen.update(typed())
+        return "Saved."
+
+    if clashing := edits.conflicts(changes(), seen, stored):
+        for name in clashing:
+            plain.notice(
+                f"While you were editing, {EDITABLE[name]} changed elsewhere to:", "problem"
+            )
+            st.text(stored[name])
+        with st.container(horizontal=True):
+            controls.action("Replace it with mine", partial(save, *clashing))
+            st.button("Drop mine", on_click=take, args=tuple(clashing))
+    else:
+        controls.action("Save changes", save, type="primary")
