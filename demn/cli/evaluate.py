@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from demn import lecture
 from demn.checkpoint.metadata import Checkpoint, LectureCheckpoint, open_any
-from demn.cli.inputs import CheckpointNames, load, read
+from demn.cli.inputs import CheckpointNames, ColumnNames, load, read
 from demn.engine import engine
 from demn.errors import DemnError
 from demn.evaluation import formatting
@@ -26,6 +26,7 @@ def evaluate(
     record: Annotated[
         bool, Option("--record", help="Measure everything into the checkpoint's scores.json.")
     ] = False,
+    columns: ColumnNames = None,
 ) -> None:
     """Score a checkpoint on stories whose right endings are known.
 
@@ -41,7 +42,7 @@ def evaluate(
             if probe or len(checkpoints or ()) > 1:
                 model = found.config.model
                 raise DemnError(f"{model} cannot be probed, or be part of an ensemble.")
-            _evaluate_lecture(found, file, as_json=as_json)
+            _evaluate_lecture(found, file, columns, as_json=as_json)
             return
     if file is None:
         from demn.evaluation.record import record as measure_all
@@ -50,7 +51,7 @@ def evaluate(
         scores = measure_all(Checkpoint.open(name))
         print(json.dumps(scores) if as_json else formatting.table({name: scores}))
         return
-    stories = read(file)
+    stories = read(file, columns)
     models = load(checkpoints)
     from demn.evaluation import measure
     from demn.inference import explain
@@ -60,7 +61,9 @@ def evaluate(
     print(json.dumps(result) if as_json else "\n".join(formatting.lines(result)))
 
 
-def _evaluate_lecture(checkpoint: LectureCheckpoint, file: str | None, *, as_json: bool) -> None:
+def _evaluate_lecture(
+    checkpoint: LectureCheckpoint, file: str | None, columns: list[str] | None, *, as_json: bool
+) -> None:
     from demn.lecture import evaluation
 
     name = checkpoint.config.model
@@ -68,7 +71,7 @@ def _evaluate_lecture(checkpoint: LectureCheckpoint, file: str | None, *, as_jso
         result = evaluation.record(checkpoint)
         text = [evaluation.headline(name, result)]
     else:
-        examples = read(file) if name == "chains" else evaluation.read(name, file)
+        examples = read(file, columns) if name == "chains" else evaluation.read(name, file)
         result = {"checkpoint": name} | lecture.load(checkpoint.name).evaluate(examples)
         text = evaluation.lines(result)
     print(json.dumps(result) if as_json else "\n".join(text))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from demn.cli.inputs import read
+from demn.cli.inputs import ColumnNames, read
 from demn.errors import DemnError
 from demn.experiments.paper import TRAINED
 from demn.experiments.results import SHIPPED, Results
@@ -34,6 +34,7 @@ def experiments(
         list[str] | None,
         Option("--set", metavar="NAME=VALUE", help="Change the recipe of every run: epochs=30."),
     ] = None,
+    columns: ColumnNames = None,
 ) -> None:
     """Run the paper's experiments, and print the table. Run the same command again to resume."""
     file = out or (work or _WORK) / "results.json"
@@ -47,8 +48,10 @@ def experiments(
         from demn.training.vectors import choose_lexicon
 
         recipe = RECIPES["paper"].changed(changes or [])
-        material = list(read(stories))
-        bench = Bench(recipe, material, list(read(test)), choose_lexicon(vectors, material))
+        material = list(read(stories, columns))
+        bench = Bench(
+            recipe, material, list(read(test, columns)), choose_lexicon(vectors, material)
+        )
         results = bench.complete(only or TRAINED, seeds, out=file, work=work or _WORK)
 
     from demn.experiments.findings import tabulate

@@ -13,6 +13,7 @@ from demn.data import contrast, corpora, visitor_stories
 from demn.engine import engine
 from demn.errors import BackboneMissingError, DemnError
 from demn.files import read_stories
+from demn.files.renaming import parse_columns
 from demn.text.story import Story
 
 if TYPE_CHECKING:
@@ -26,9 +27,18 @@ CheckpointNames = Annotated[
         help="deberta (the default), bilstm, or a folder. Give several for an ensemble.",
     ),
 ]
+ColumnNames = Annotated[
+    list[str] | None,
+    Option(
+        "--columns",
+        metavar="PART=NAME,…",
+        help="Columns with other names: plot=Text,ending1=Left,ending2=Right,answer=Truth. "
+        "For a column a sentence, plot=A,B,C,D.",
+    ),
+]
 
 
-def read(file: str) -> Iterable[Story]:
+def read(file: str, columns: Sequence[str] | None = None) -> Iterable[Story]:
     """Fails here, before a model is loaded, if the file is bad."""
     named = {"validation": corpora.VALIDATION, "test": corpora.TEST, "pasta": corpora.PASTA}
     if not Path(file).is_file():
@@ -39,7 +49,8 @@ def read(file: str) -> Iterable[Story]:
         if file in named:
             named[file].fetch()
             return corpora.stories(named[file])
-    stories = iter(read_stories(sys.stdin.buffer if file == "-" else Path(file)))
+    told = parse_columns(",".join(columns or ()))
+    stories = iter(read_stories(sys.stdin.buffer if file == "-" else Path(file), columns=told))
     return chain(list(islice(stories, 1)), stories)
 
 

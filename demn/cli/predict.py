@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from demn.cli.inputs import CheckpointNames, load, read
+from demn.cli.inputs import CheckpointNames, ColumnNames, load, read
 from demn.errors import DemnError
 
 
@@ -15,11 +15,12 @@ def predict(
     with_reasons: Annotated[
         bool, Option("--explain", help="Add the breakdown and weights.")
     ] = False,
+    columns: ColumnNames = None,
 ) -> None:
     """Print one JSON object a story, in the file's order."""
     if with_reasons and len(checkpoints or ()) > 1:
         raise DemnError("--explain takes one checkpoint: an ensemble has no weights of its own.")
-    stories = read(file)
+    stories = read(file, columns)
     models = load(checkpoints)
     from demn.inference import explain
 

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from demn import lecture
 from demn.checkpoint.metadata import BUILT_IN
-from demn.cli.inputs import read
+from demn.cli.inputs import ColumnNames, read
 from demn.errors import DemnError
 
 
@@ -37,6 +37,7 @@ def train(
     teacher: Annotated[
         str, Option(help="The spaCy pipeline that tagger copies.")
     ] = "en_core_web_sm",
+    columns: ColumnNames = None,
 ) -> None:
     """Make a checkpoint. Run the same command again to resume."""
     work = work or Path("runs", recipe)
@@ -49,6 +50,7 @@ def train(
     command = ["demn", "train", recipe, "--seed", str(seed)]
     for option, value in ("--stories", stories), ("--vectors", vectors):
         command += [option, Path(value).name] if value else []
+    command += [word for names in columns or [] for word in ("--columns", names)]
     command += [word for change in changes or [] for word in ("--set", change)]
     if recipe in lecture.NAMES:
         if stories or vectors:
@@ -67,7 +69,7 @@ def train(
         known = ", ".join([*recipes.RECIPES, *lecture.NAMES])
         raise DemnError(f"No recipe {recipe}: use {known} or tagger.")
     chosen = recipes.RECIPES[recipe].changed(changes or [])
-    material = list(read(stories or "validation"))
+    material = list(read(stories or "validation", columns))
     words = choose_lexicon(vectors, material) if chosen.network.encoder.kind == "bilstm" else None
     scores = run.train(
         chosen, material, words, out=out, work=work, seed=seed, command=shlex.join(command)

@@ -62,7 +62,7 @@ def lines(report: Mapping[str, Any]) -> list[str]:
     if report.get("not_english"):
         result.append(f"Warning: {not_english(report['not_english'])}")
     if report["accuracy"] is None:
-        return [*result, "Accuracy: none, as no story has its right ending"]
+        return [*result, "Accuracy: none, as no story has its right ending (see --columns)"]
     labels = {"accuracy": "Accuracy"} | {key: label for key, (label, _) in MEASURES.items()}
     return result + [
         f"{label}: {figure(report, key)}, n = {_estimate(report, key)['n']:,}"

@@ -1,9 +1,11 @@
 """One cell's value: as text, in a message, and guarded against spreadsheets."""
 
+import ast
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
 from typing import TypeAlias
@@ -16,6 +18,8 @@ _FORMULA = r"""'*[ "]*[=+\-@＝＋－＠]"""
 _UNGUARDED = re.compile(rf"^(?='*[\t\r\n])|{_CELL_START}(?={_FORMULA})")
 _GUARDED = re.compile(rf"^'(?='*[\t\r\n])|{_CELL_START}'(?={_FORMULA})")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+_LITERAL = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
+_PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_LITERAL.pattern})[\s,]*+)++\]")
 
 
 def plain(value: object) -> Cell:
@@ -52,6 +56,21 @@ def quoted(value: str) -> str:
     """Someone's text, fit for a one-line message."""
     line = "".join(c if c.isprintable() else " " for c in value[:60])
     return f'"{line}…"' if len(value) > 60 else f'"{line}"'
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(map(quoted, names[:10])) + (", …" if len(names) > 10 else "")
+
+
+def as_list(cell: Cell) -> Cell:
+    """The list of texts that Python, NumPy (without commas) or JSON printed here, or the cell."""
+    if not (isinstance(cell, str) and _PRINTED_LIST.fullmatch(cell.strip())):
+        return cell
+    with suppress(ValueError):
+        return json.loads(cell)
+    with suppress(SyntaxError, ValueError):
+        return [ast.literal_eval(literal) for literal in _LITERAL.findall(cell)]
+    return cell
 
 
 def guard(value: str) -> str:

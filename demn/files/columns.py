@@ -6,13 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from demn.files.cells import quoted
+from demn.files.cells import listed, quoted
 
+_OTHER_ANSWERS = "gold goldlabel goldanswer correctanswer rightanswer answerkey groundtruth".split()
 # Names in lower case, without spaces or punctuation. Where a file has two, the earlier one wins.
 _NAMES = {
     "id": ("inputstoryid", "storyid", "id"),
     "plot": ("plot", "sentences", "context", "story", "text"),
-    "answer": ("answerrightending", "answer", "label"),
+    "answer": ("answerrightending", "answer", "label", *_OTHER_ANSWERS),
+    "endings": ("endings", "options", "choices"),
     "right": ("rightending", "correctending"),
     "wrong": ("wrongending", "incorrectending"),
 }
@@ -73,7 +75,7 @@ def guess_from_names(names: tuple[str, ...]) -> Guess:
     found: dict[str, dict[int, str]] = defaultdict(dict)
     twins: dict[str, str] = {}
     for name in names:
-        if role := _role(name):
+        if role := part_of(name):
             kind, number = role
             first = found[kind].setdefault(number, name)
             if first != name:
@@ -103,9 +105,8 @@ def _naming_problem(
     twins: dict[str, str],
 ) -> str:
     if columns.problem:
-        seen = ", ".join(map(quoted, names[:10])) + (", …" if len(names) > 10 else "")
         wanted = "sentence1, sentence2, … (or plot), ending1 and ending2"
-        return f"{columns.problem} Expected {wanted}; found {seen}."
+        return f"{columns.problem} Expected {wanted}; found {listed(names)}."
     for name in columns.used:
         if name in twins:
             return f"The columns {quoted(name)} and {quoted(twins[name])} mean the same: keep one."
@@ -121,27 +122,27 @@ def _naming_problem(
 
 
 def is_known(name: str) -> bool:
-    return _role(name) is not None
+    return part_of(name) is not None
 
 
 def count_known(names: Iterable[str]) -> int:
-    return len({role for role in map(_role, names) if role})
+    return len({role for role in map(part_of, names) if role})
 
 
 def is_list_of_endings(name: str) -> bool:
-    return _key(name) in ("endings", "options", "choices")
+    return key_of(name) in _NAMES["endings"]
 
 
-def _key(name: str) -> str:
-    """Also drops a remark in brackets, as in "Answer (1 or 2)"."""
-    return re.sub(r"\([^()]*\)\s*$|[\W_]", "", name.casefold())
+def key_of(name: str) -> str:
+    """Also drops Mechanical Turk's "Input." and a remark in brackets, as in "Answer (1 or 2)"."""
+    return re.sub(r"^\s*input\.(?!\d)|\([^()]*\)\s*$|[\W_]", "", name.casefold())
 
 
-def _role(name: str) -> tuple[str, int] | None:
+def part_of(name: str) -> tuple[str, int] | None:
     """The kind of column, and its number or its rank among the names of that kind."""
     if len(name) > 60:
         return None
-    key = _key(name)
+    key = key_of(name)
     for kind, aliases in _NAMES.items():
         if key in aliases:
             return kind, aliases.index(key)

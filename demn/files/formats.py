@@ -10,13 +10,14 @@ from demn.files.workbook import workbook_sheets
 
 _REFUSED = {
     b"\xd0\xcf\x11\xe0": "This is an old or password-protected workbook: save it as XLSX or CSV.",
-    b"\x1f\x8b": "The file is compressed with gzip: unpack it first.",
+    b"\x1f\x8b": "The file is packed twice: unpack it first.",
     b"%PDF": "This is a PDF: save the stories as CSV or XLSX.",
 }
 
 
 def open_sheets(file: BinaryIO, name: str, max_stories: int | None = None) -> list[Sheet]:
-    """`file` is seekable. With `max_stories` it is an upload, and may unpack only so far."""
+    """`file` is seekable, and out of any archive. With `max_stories` it is an upload, and may
+    unpack only so far."""
     file.seek(0)
     start = file.read(4)
     file.seek(0)

@@ -1,7 +1,7 @@
 """Finds the header among a sheet's first rows, or the columns of a sheet that has none."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import median
 
 from demn.files.cells import text
@@ -18,8 +18,12 @@ def looks_like_story(row: Row) -> bool:
     return sum(len(cell.split()) > 1 for cell in _filled(row) if _FULL_STOP.search(cell)) >= 2
 
 
-def find_start(head: Sequence[Row]) -> tuple[Row, bool]:
-    """The table's first row, below any title, and whether it is a header."""
+def find_start(head: Sequence[Row], told: Collection[str] = ()) -> tuple[Row, bool]:
+    """The table's first row, below any title, and whether it is a header. `told` are names that
+    a person says it has."""
+    for row in head:
+        if len(_filled(row)) > 1 and any(n in _filled(row) for n in told if not n.isdigit()):
+            return row, True
     named = max(head, key=lambda row: count_known(_filled(row)))
     if count_known(_filled(named)) >= 2:
         return named, True

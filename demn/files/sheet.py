@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from demn.errors import DemnError
 from demn.files.cells import Cell, plain, text
-from demn.files.columns import is_list_of_endings
+from demn.files.columns import count_known
 
 MAX_UPLOAD_BYTES = 10 * 2**20
 MAX_SHEET_ROWS = 2**20  # Excel's own limit
@@ -18,6 +18,7 @@ class Row:
     cells: tuple[Cell, ...] = ()
     names: tuple[str, ...] = ()  # in formats that name the cells of every row
     problem: str = ""  # why the row could not be cut into cells
+    source: str = ""  # the text of such a row
 
     @property
     def blank(self) -> bool:
@@ -37,20 +38,13 @@ class RowError(Exception):
 
 
 def keyed_row(number: int, record: Mapping[str, object]) -> Row:
-    """A list of two endings becomes two cells."""
-    names: list[str] = []
-    cells: list[Cell] = []
-    for name, value in record.items():
-        cell = plain(value)
-        if not isinstance(cell, list) or not is_list_of_endings(name):
-            names.append(name)
-            cells.append(cell)
-        elif len(cell) == 2:
-            names += ["ending1", "ending2"]
-            cells += cell
-        else:
-            return Row(number, problem=f"A story needs two endings; this one has {len(cell)}.")
-    return Row(number, tuple(cells), tuple(names))
+    """A story that is one level down, as under Label Studio's "data", comes up."""
+    if count_known(record) < 2:
+        for name, inner in record.items():
+            if isinstance(inner, Mapping) and count_known(inner) >= 2:
+                record = {**inner, **{k: v for k, v in record.items() if k not in (name, *inner)}}
+                break
+    return Row(number, tuple(map(plain, record.values())), tuple(record))
 
 
 def check_unpacked_size(size: int) -> None:

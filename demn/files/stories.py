@@ -1,11 +1,12 @@
 """A table's records as stories."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from demn.errors import DemnError
-from demn.files.cells import Cell, quoted, text
+from demn.files.cells import Cell, as_list, quoted, text
 from demn.files.columns import Columns, guess_from_names
 from demn.files.labels import Labels, parse_label
 from demn.files.sheet import RowError
@@ -15,6 +16,10 @@ from demn.text.typed import story_from_text
 
 _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#N/A", "#NUM!", "#ERROR!"}
 _PRINTED_LIST = re.compile(r"""\[\s*["'].*["']\s*\]""", re.DOTALL)
+# UTF-8 read as Windows or Mac text, and Mac text read as Windows text.
+_GARBLED = re.compile(
+    "â€|ðŸ|Ã[\x80-\xbf]|Â[\xa0-\xbf]|‚Ä|√[©®™´º∂§±≠≥ß†]|[a-z][ŽŸÕÓ]|[.,!?]Ó|[A-Z]Ÿ[a-z]"
+)
 _UNNAMED = re.compile(r"column \d+")
 
 
@@ -46,6 +51,7 @@ def parse_rows(
             raise DemnError(table.guess.problem)
         columns = table.guess.columns
     for number, record in enumerate(records, 1):
+        label = None
         try:
             if record.problem:
                 raise RowError(record.problem)
@@ -56,7 +62,21 @@ def parse_rows(
             labels.note(label, record.row)
             yield StoryRow(record.row, _story(record, own, number), _extras(record, own)), label
         except (RowError, StoryError) as error:
+            if not label:
+                _note_broken(table, record, (columns or table.guess.columns).answer, labels)
             yield BrokenRow(record.row, str(error))
+    labels.check()
+
+
+def _note_broken(table: Table, record: Record, answer: str, labels: Labels) -> None:
+    """The only 0 of a file, which makes all its 1s mean ending 2, may be on a broken row."""
+    source = record.source or "\t".join(map(text, record.cells.values())).rstrip()
+    if table.sheet.keyed:
+        key = re.escape(json.dumps(answer))
+        zero = text(record.cells.get(answer)) == "0" or re.search(rf'{key}:\s*"?0\b', source)
+    else:
+        zero = answer == table.names[-1] and re.search(r'[\t,;|]\s*"?0"?\s*$', source)
+    labels.note_broken(source, record.row, is_zero=bool(zero))
 
 
 def _own_columns(record: Record) -> Columns:
@@ -92,6 +112,9 @@ def _label(record: Record, columns: Columns) -> str:
         return "A" if _ending_columns(record, columns)[0] == columns.right_ending else "B"
     value = text(record.cells.get(columns.answer))
     label = parse_label(value)
+    endings = [text(record.cells.get(name)) for name in (columns.ending1, columns.ending2)]
+    if label is None and endings.count(value) == 1:  # the right ending, written out
+        return "AB"[endings.index(value)]
     if label is None:
         raise RowError(f"The answer is {quoted(value)}; it must be 1 or 2, 0 or 1, or A or B.")
     return label
@@ -118,12 +141,12 @@ def _story(record: Record, columns: Columns, number: int) -> Story:
 
 
 def _plot(cells: list[Cell]) -> str | list[str]:
-    if len(cells) == 1 and isinstance(cells[0], list):
-        cells = cells[0]
+    if len(cells) == 1 and isinstance(listed := as_list(cells[0]), list):
+        cells = listed
     elif len(cells) == 1:
         whole = _sentence(cells[0])
         if _PRINTED_LIST.fullmatch(whole):
-            raise RowError("The plot is a list printed as text: give each sentence its own column.")
+            raise RowError("The plot is a damaged list: give each sentence its own column.")
         return whole
     sentences = list(map(_sentence, cells))
     while sentences and not sentences[-1]:
@@ -137,6 +160,12 @@ def _sentence(cell: Cell) -> str:
         raise RowError(f"A sentence must be text, not {quoted(value)}.")
     if value in _SPREADSHEET_ERRORS:
         raise RowError(f"A spreadsheet has replaced a sentence with the error {quoted(value)}.")
+    if garbled := _GARBLED.search(value):
+        near = value[max(0, garbled.start() - 12) : garbled.end() + 12]
+        raise RowError(
+            f"The text {quoted(near)} is garbled, as by mixed encodings: "
+            "save the file as UTF-8 from its source."
+        )
     return value
 
 

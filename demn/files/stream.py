@@ -9,26 +9,31 @@ from pathlib import Path
 from typing import IO, BinaryIO, cast
 
 from demn.errors import DemnError
+from demn.files.archive import unpacked
 from demn.files.cells import quoted
 from demn.files.formats import open_sheets
 from demn.files.labels import Labels
+from demn.files.renaming import EXAMPLE, Told
 from demn.files.sheet import Sheet
 from demn.files.stories import BrokenRow, parse_rows
 from demn.files.table import Table, sheet_tables
 from demn.text.story import Story
 
 
-def read_stories(source: Path | BinaryIO, name: str = "") -> Iterator[Story]:
+def read_stories(
+    source: Path | BinaryIO, name: str = "", columns: Told | None = None
+) -> Iterator[Story]:
     """The file's stories in order. The whole file is checked before the first one is given.
 
-    `name` is what messages call the file.
+    `name` is what messages call the file. `columns` maps parts of a story, such as "plot" or
+    "ending1", to columns with other names.
     """
     name = name or (source.name if isinstance(source, Path) else "")
     with ExitStack() as stack:
         try:
             spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="ascii"))
-            sheets = open_sheets(_seekable(source, stack), name)
-            labels = _spool_stories(_only_table(sheets), spool)
+            sheets = open_sheets(*unpacked(_seekable(source, stack), name, stack))
+            labels = _spool_stories(_only_table(sheets, columns), spool)
             spool.seek(0)
         except OSError as error:
             cause = error.strerror or "it is not open for reading"
@@ -55,12 +60,14 @@ def _seekable(source: Path | BinaryIO, stack: ExitStack) -> BinaryIO:
     return cast(BinaryIO, copy)
 
 
-def _only_table(sheets: list[Sheet]) -> Table:
-    tables = sheet_tables(sheets)
+def _only_table(sheets: list[Sheet], columns: Told | None) -> Table:
+    tables = sheet_tables(sheets, told=columns)
     with_stories = [table for table in tables if not table.guess.problem]
     if len(with_stories) > 1:
         names = ", ".join(quoted(table.sheet.name) for table in with_stories)
         raise DemnError(f"Several sheets hold stories ({names}): save one as a file of its own.")
+    if tables[0].guess.problem:
+        raise DemnError(f"{tables[0].guess.problem} To say which is which, use {EXAMPLE}.")
     return tables[0]
 
 

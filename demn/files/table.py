@@ -1,14 +1,23 @@
 """A sheet's rows under their column names."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import islice
 
 from demn.errors import DemnError
 from demn.files import layout
-from demn.files.cells import Cell, text
-from demn.files.columns import Columns, Guess, count_known, guess_from_names, is_known
-from demn.files.sheet import MAX_COLUMNS, Row, Sheet
+from demn.files.cells import Cell, as_list, quoted, text
+from demn.files.columns import (
+    Columns,
+    Guess,
+    count_known,
+    guess_from_names,
+    is_known,
+    is_list_of_endings,
+)
+from demn.files.renaming import Told, new_names, single_columns
+from demn.files.sheet import MAX_COLUMNS, Row, RowError, Sheet
 
 _HEAD_ROWS = 40  # that decide the layout
 
@@ -19,23 +28,34 @@ class Record:
     cells: dict[str, Cell] = field(default_factory=dict)  # in the file's order
     problem: str = ""
     surplus: int = 0  # cells more than the other rows have; negative if fewer
+    source: str = ""  # the text of a row that has a problem
 
 
 class Table:
-    """`header` says whether the first row under any title names the columns; None finds out."""
+    """`header` says whether the first row under any title names the columns; None finds out.
+    `told` maps parts of a story to the columns that a person says hold them."""
 
-    def __init__(self, sheet: Sheet, header: bool | None = None) -> None:
+    def __init__(self, sheet: Sheet, header: bool | None = None, told: Told | None = None) -> None:
         self.sheet = sheet
+        self._told = told or {}
+        self._new_names: dict[str, str] = {}
         self.notes: list[str] = []
         self.has_header = False
         head = list(islice(self._rows(), _HEAD_ROWS))
         if not head:
             raise DemnError("The sheet is empty." if sheet.name else "The file is empty.")
         if sheet.keyed:
-            self.names = next((row.names for row in head if not row.problem), ())
+            self._names = next((row.names for row in head if not row.problem), ())
+            every = tuple(dict.fromkeys(name for row in head for name in row.names))
+        else:
+            body = self._lay_out(head, header)
+            every = self._names
+        self._new_names = new_names(self._told, every) if self._told else {}
+        self.names = tuple(self._in_parts(dict.fromkeys(self._names)))
+        if sheet.keyed or self.has_header or self._told:
             self.guess = guess_from_names(self.names) if self.names else Guess(Columns())
         else:
-            self._lay_out(head, header)
+            self.guess = layout.guess_from_contents(self.names, body)
 
     def _rows(self) -> Iterator[Row]:
         for row in self.sheet.rows():
@@ -44,8 +64,9 @@ class Table:
             if not row.blank:
                 yield row
 
-    def _lay_out(self, head: list[Row], header: bool | None) -> None:
-        start, found = layout.find_start(head)
+    def _lay_out(self, head: list[Row], header: bool | None) -> list[Row]:
+        """Gives the first rows under the header."""
+        start, found = layout.find_start(head, [name for _, name in single_columns(self._told)])
         if start.problem:
             raise DemnError(f"Row {start.number}: {start.problem}")
         self.has_header = found if header is None else header
@@ -68,12 +89,11 @@ class Table:
             width = max(widths, key=widths.count)
         # Rows that all differ from the header in the same way were written that way on purpose.
         self._widths = {width, *widths} if len(set(widths)) == 1 < len(widths) else {width}
-        self.names = layout.name_columns(self._titles, min(width, MAX_COLUMNS))
+        if self._titles[-2:] == ["Approve", "Reject"]:  # which Mechanical Turk's rows leave out
+            self._widths.add(width - 2)
+        self._names = layout.name_columns(self._titles, min(width, MAX_COLUMNS))
         self._all_names = layout.name_columns(self._titles, MAX_COLUMNS)
-        if self.has_header:
-            self.guess = guess_from_names(self.names)
-        else:
-            self.guess = layout.guess_from_contents(self.names, body)
+        return body
 
     def _is_title(self, row: Row) -> bool:
         if row.number >= self._start or layout.looks_like_story(row):
@@ -85,9 +105,35 @@ class Table:
         for row in self._rows():
             if self.sheet.keyed:
                 names = layout.name_columns(row.names, min(len(row.names), MAX_COLUMNS))
-                yield Record(row.number, dict(zip(names, row.cells, strict=False)), row.problem)
+                cells = dict(zip(names, row.cells, strict=False))
+                yield self._finished(Record(row.number, cells, row.problem, source=row.source))
             elif not self._is_title(row) and not self._is_header(row):
-                yield self._record(row)
+                yield self._finished(self._record(row))
+
+    def _finished(self, record: Record) -> Record:
+        try:
+            return replace(record, cells=self._in_parts(record.cells))
+        except RowError as error:
+            return replace(record, problem=str(error))
+
+    def _in_parts(self, cells: dict[str, Cell]) -> dict[str, Cell]:
+        """Renames columns as told, and makes two cells of a list of endings."""
+        if self._new_names:
+            cells = {self._new_names.get(name, name): cell for name, cell in cells.items()}
+        both = _list_of_endings(tuple(cells))
+        if not both:
+            return cells
+        endings = [None, None] if cells[both] is None else as_list(cells[both])
+        if not isinstance(endings, list):
+            raise RowError(f'{quoted(both)} must be a list, as in ["She won.", "She lost."].')
+        if len(endings) != 2:
+            raise RowError(f"A story needs two endings; this one has {len(endings)}.")
+        parts = {"ending1": endings[0], "ending2": endings[1]}
+        return {
+            part: value
+            for name, cell in cells.items()
+            for part, value in (parts if name == both else {name: cell}).items()
+        }
 
     def _is_header(self, row: Row) -> bool:
         """Files that were joined repeat their header."""
@@ -101,14 +147,15 @@ class Table:
         return False
 
     def _record(self, row: Row) -> Record:
-        if row.problem:
-            return Record(row.number, problem=row.problem)
-        if row.number < self._start:
-            return Record(row.number, problem="This story is above the header.")
-        width, count = len(self.names), len(row.cells)
-        if self.sheet.delimited and any(map(text, row.cells[width:])):
-            return Record(row.number, problem=self.misfit(count - width))
-        cells: dict[str, Cell] = dict.fromkeys(self.names)
+        width, count, problem = len(self._names), len(row.cells), row.problem
+        if not problem and row.number < self._start:
+            problem = "This story is above the header."
+        elif not problem and self.sheet.delimited and any(map(text, row.cells[width:])):
+            problem = self.misfit(count - width)
+        if problem:
+            source = row.source or "\t".join(map(text, row.cells))
+            return Record(row.number, problem=problem, source=source)
+        cells: dict[str, Cell] = dict.fromkeys(self._names)
         for name, cell in zip(self._all_names, row.cells, strict=False):
             if text(cell):
                 cells[name] = cell
@@ -116,18 +163,38 @@ class Table:
         return Record(row.number, cells, surplus=0 if fits else count - width)
 
     def misfit(self, surplus: int) -> str:
-        width = len(self.names)
+        width = len(self._names)
         advice = "put a cell that holds a separator in quotation marks"
         if surplus < 0:
             advice = "a cell is missing, or a line break is outside quotation marks"
         return f"The table has {width} columns but this row has {width + surplus}: {advice}."
 
 
-def sheet_tables(sheets: list[Sheet], header: bool | None = None) -> list[Table]:
+def sheet_tables(
+    sheets: list[Sheet], header: bool | None = None, told: Told | None = None
+) -> list[Table]:
     """The sheets that are not empty, those with stories first."""
     filled = [sheet for sheet in sheets if not all(row.blank for row in sheet.rows())]
-    tables = [Table(sheet, header) for sheet in filled or sheets[:1]]
+    tables, errors = [], []
+    for sheet in filled or sheets[:1]:
+        try:
+            tables.append(Table(sheet, header, told))
+        except DemnError as error:
+            if not told:  # else it may only be a sheet without the columns that were named
+                raise
+            errors.append(error)
+    if not tables:
+        raise errors[0]
     return sorted(tables, key=lambda table: bool(table.guess.problem))
+
+
+@lru_cache(maxsize=64)
+def _list_of_endings(names: tuple[str, ...]) -> str:
+    """The column that holds both endings, unless they have columns of their own."""
+    columns = guess_from_names(names).columns
+    if columns.ending1 or columns.ending2 or columns.wrong_ending:
+        return ""
+    return next(filter(is_list_of_endings, names), "")
 
 
 def _trimmed(cells: Sequence[Cell]) -> list[str]:

@@ -1,8 +1,7 @@
-"""CSV, TSV and JSON Lines."""
+"""Text files: their encoding, whether they are JSON, and CSV and TSV."""
 
 import csv
 import io
-import json
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -11,30 +10,40 @@ from itertools import count, islice
 from typing import BinaryIO
 
 from demn.errors import DemnError
-from demn.files.cells import quoted, text, unguard
+from demn.files import json_text
+from demn.files.cells import text, unguard
 from demn.files.columns import count_known
-from demn.files.sheet import MAX_UPLOAD_BYTES, Row, RowError, Sheet, keyed_row
+from demn.files.sheet import MAX_UPLOAD_BYTES, Row, Sheet
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # in order of preference
-_NOT_TEXT = "The file is not XLSX, Parquet or text that DEMN can read: save it as UTF-8 CSV."
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]  # in order of preference
+_NOT_TEXT = (
+    "The file is not XLSX, Parquet or text in one encoding that DEMN can read. It may mix UTF-8 "
+    "with rows in another encoding: save it as UTF-8 CSV."
+)
 _DELIMITERS = "\t;,|"
 _LONGEST_LINE = 2**20
 _MOST_LINES_IN_A_ROW = 200
-_SAMPLE_LINES = 40
+_START, _SAMPLE_LINES = 4096, 40  # characters that decide the format; lines, the separator
 _JSON_OBJECT = re.compile(r"""\{\s*["'}]""")
-_JSON_DOCUMENT = re.compile(r"\{$|\[\s*(\{|\]|$)")
+_JSON_DOCUMENT = re.compile(
+    r"""\[\s*(\{|\]|$)  # a list
+    | \{[ \t]*\n | \{[^\n]*[,\[{][ \t]*\n\s++(?!\{)  # an object over several lines
+    | \{("[^"]*":\s*("[^"]*"|[\w.]+),\s*)*"[^"]*":\s*\[\s*\{  # an object around a list""",
+    re.VERBOSE,
+)
 
 
 def text_sheet(file: BinaryIO, name: str) -> Sheet:
     stream = io.TextIOWrapper(file, _encoding(file))
-    sample = list(islice(filter(str.strip, _lines(stream)), _SAMPLE_LINES))
-    first = sample[0].strip() if sample else ""
-    if "\0" in first:
+    first = _whole(stream, _START).lstrip("\ufeff \t\n")
+    if "\0" in first.partition("\n")[0]:
         raise DemnError(_NOT_TEXT)
     if _JSON_DOCUMENT.match(first):
-        raise DemnError("This is one JSON document: write JSON Lines, one story object a line.")
+        document = json_text.document_rows(_whole(stream))
+        return Sheet(lambda: iter(document), keyed=True)
     if _JSON_OBJECT.match(first) or name.lower().endswith((".jsonl", ".ndjson")):
-        return Sheet(lambda: _json_rows(_lines(stream)), keyed=True)
+        return Sheet(lambda: json_text.line_rows(_lines(stream)), keyed=True)
+    sample = list(islice(filter(str.strip, _lines(stream)), _SAMPLE_LINES))
     delimiter = max(_DELIMITERS, key=partial(_fit, sample))
     quotes = delimiter != "\t" or _is_quoted_tsv(_lines(stream))
     return Sheet(lambda: _delimited_rows(_lines(stream), delimiter, quotes), delimited=True)
@@ -52,11 +61,21 @@ def _encoding(file: BinaryIO) -> str:
     if file.read(1):  # do not end the sample inside a character
         ends = range(len(sample), 0, -4)
         sample = sample[: next((n for n in ends if sample[n - 4 : n].isascii()), None)]
-    # The default threshold takes "£5 ½ €" for noise.
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     if not matches:
         raise DemnError(_NOT_TEXT)
-    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+    best = min(
+        matches, key=lambda m: (m.encoding != "utf_8", m.chaos, _ENCODINGS.index(m.encoding))
+    )
+    return best.encoding
+
+
+def _whole(stream: io.TextIOWrapper, size: int = -1) -> str:
+    stream.seek(0)
+    try:
+        return stream.read(size)
+    except UnicodeError as error:
+        raise DemnError(_NOT_TEXT) from error
 
 
 def _lines(stream: io.TextIOWrapper) -> Iterator[str]:
@@ -118,34 +137,4 @@ def _delimited_rows(lines: Iterator[str], delimiter: str, quotes: bool) -> Itera
             problem = 'A quotation mark is unmatched: quote the whole cell and double any " in it.'
             if len(taken[0]) > csv.field_size_limit():
                 problem = f"A cell has more than {csv.field_size_limit():,} characters."
-            yield Row(number, problem=problem)
-
-
-def _json_rows(lines: Iterator[str]) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
-        try:
-            yield keyed_row(number, _json_object(line)) if line.strip() else Row(number)
-        except RowError as error:
-            yield Row(number, problem=str(error))
-        except json.JSONDecodeError as error:
-            problem = f"The line is not valid JSON: {error.msg} (character {error.pos + 1})."
-            yield Row(number, problem=problem)
-        except UnicodeError:
-            yield Row(number, problem="The line holds a broken Unicode character.")
-        except (RecursionError, ValueError):
-            yield Row(number, problem="The line is nested too deeply, or holds an endless number.")
-
-
-def _json_object(line: str) -> dict[str, object]:
-    record = json.loads(line.rstrip(), object_pairs_hook=_without_repeats, strict=False)
-    if not isinstance(record, dict):
-        raise RowError("The line is not a JSON object.")
-    json.dumps(record, ensure_ascii=False).encode()  # half a surrogate pair cannot be stored
-    return record
-
-
-def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    for key, times in Counter(key for key, _ in pairs).items():
-        if times > 1:
-            raise RowError(f"The key {quoted(key)} appears twice.")
-    return dict(pairs)
+            yield Row(number, problem=problem, source=taken[0])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from demn.errors import DemnError
+from demn.files.archive import unpacked
 from demn.files.cells import quoted, text
 from demn.files.columns import Columns
 from demn.files.formats import open_sheets
@@ -42,7 +43,8 @@ class Upload:
             raise DemnError(f"The file is larger than {MAX_UPLOAD_BYTES >> 20} MB, the limit.")
         self._max_stories = max_stories
         self._lock = threading.Lock()  # the sheets share one position in the file
-        self._sheets = list(map(_metered, open_sheets(io.BytesIO(data), name, max_stories)))
+        file, name = unpacked(io.BytesIO(data), name, None)
+        self._sheets = list(map(_metered, open_sheets(file, name, max_stories)))
 
     @property
     def sheets(self) -> tuple[str, ...]:

@@ -43,7 +43,7 @@ def _damage_reported() -> Iterator[None]:
     except DemnError:
         raise
     except Exception as error:  # openpyxl lets through whatever a damaged part provokes
-        raise DemnError("The file is damaged, or is a ZIP archive other than XLSX.") from error
+        raise DemnError("The file is damaged, or is an Office file other than XLSX.") from error
 
 
 def _unpacked(file: BinaryIO, max_stories: int) -> BinaryIO:

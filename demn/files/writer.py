@@ -8,7 +8,7 @@ from typing import Literal
 
 from demn.errors import DemnError
 from demn.files.cells import Cell, guard, plain, quoted, text
-from demn.files.columns import is_known, is_list_of_endings
+from demn.files.columns import is_known
 from demn.files.workbook import write_workbook
 from demn.text.story import Story
 
@@ -31,7 +31,7 @@ def story_cells(
     row |= {"ending1": story.endings[0], "ending2": story.endings[1], "answer": story.answer}
     row |= results or {}
     for name, cell in (extras or {}).items():
-        while name in row or is_known(name) or is_list_of_endings(name):
+        while name in row or is_known(name):
             name = f"file {name}"
         row[name] = cell
     return row

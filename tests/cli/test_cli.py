@@ -164,3 +164,21 @@ def test_the_docs_show_the_score_files():
 def test_a_lecture_checkpoint_is_called_what_it_is(demn, name):
     status, _, err = demn("predict", settings.ASSETS / "examples.csv", "--checkpoint", name)
     assert (status, "is the lecture's" in err, "damaged" in err) == (2, True, False)
+
+
+def test_other_columns_and_another_language(demn):
+    data = b"Tekst,A,B,Goed\nJan had honger. Hij zocht eten.,Hij kocht brood.,Hij sliep.,1"
+    options = "-", "--checkpoint", "bilstm", "--columns", "plot=Tekst,endings=A,B"
+    assert "--columns" in demn("predict", *options[:3], stdin=data)[2]
+    assert "English" in json.loads(demn("predict", *options, stdin=data)[1])["warnings"][0]
+    report = json.loads(
+        demn("evaluate", *options, "--columns", "answer=4", "--json", stdin=data)[1]
+    )
+    assert (report["labelled"], report["not_english"]) == (1, 1)
+    assert "1 story does not look like English" in demn("evaluate", *options, stdin=data)[1]
+
+
+@pytest.mark.parametrize("command", ["train", "experiments"])
+def test_training_commands_take_columns(demn, command, tmp_path):
+    options = "--stories", "-", "--work", tmp_path, "--columns", "plot=Gone"
+    assert 'no column called "Gone"' in demn(command, *options, stdin=b"a,b,c\n1,2,3")[2]

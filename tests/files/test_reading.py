@@ -282,7 +282,7 @@ def test_a_plot_in_one_column_is_split():
     record = {"id": story.id, "plot": " ".join(story.plot), "endings": story.endings, "answer": 1}
     assert read(as_lines(record)) == [story]
     printed = [["plot", "e1", "e2"], [str(list(story.plot)), *story.endings]]
-    assert "list printed as text" in refusal(as_csv(printed))
+    assert read(as_csv(printed))[0].plot == story.plot
 
 
 def test_the_shape_of_the_api():
@@ -371,8 +371,8 @@ def test_a_broken_json_line(line, cause):
         (as_csv([SHORT, *([*row, 1] for row in ROWS)]), "8 columns but this row has 9"),
         (as_text(TABLE).encode("utf-16-le"), "save it as UTF-8"),
         (bytes(range(256)), "save it as UTF-8"),
-        (b'[{"plot": "Go. Run."}]', "one JSON document"),
-        (b"\x1f\x8b\x08", "gzip"),
+        (b'[{"plot": "Go. Run."},\n]', "not valid JSON"),
+        (b"\x1f\x8b\x08", "cut short"),
         (b"\xd0\xcf\x11\xe0\xa1", "save it as XLSX"),
         (as_xlsx(TABLE)[:-40], "damaged"),
         (rezipped(as_xlsx(TABLE), lambda xml: xml[:900]), "damaged"),
