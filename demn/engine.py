@@ -58,19 +58,20 @@ class Engine:
 
     @property
     def offered(self) -> list[str]:
-        """The built-in checkpoints that the app serves, the default first."""
+        """What the app serves: the built-in checkpoints, the default first, then folders."""
         names = os.environ.get("DEMN_MODELS", "").replace(",", " ").split() or metadata.BUILT_IN
         if unknown := set(names) - set(metadata.BUILT_IN):
             raise DemnError(
                 f"DEMN_MODELS names {unknown.pop()}: use {', '.join(metadata.BUILT_IN)}."
             )
-        return [name for name in metadata.BUILT_IN if name in names]
+        return [name for name in metadata.BUILT_IN if name in names] + list(metadata.SERVED)
 
     @property
     def preloaded(self) -> list[str]:
-        """What a start loads, in order: the small model and the default. The rest stay idle."""
+        """What a start loads, in order: the small model, the default and folders. Others idle."""
         offered = self.offered
-        return [name for name in reversed(offered) if name in (metadata.SMALL, offered[0])]
+        first = [name for name in reversed(offered) if name in (metadata.SMALL, offered[0])]
+        return first + list(metadata.SERVED)
 
     @property
     def unsettled(self) -> bool:

@@ -1,6 +1,7 @@
 """Where things live, and what the environment allows."""
 
 import os
+import re
 from pathlib import Path
 
 import platformdirs
@@ -48,6 +49,19 @@ def rate_limit() -> int:
     if not (wanted.isdecimal() and int(wanted)):
         raise DemnError(f"DEMN_RATE_LIMIT is {wanted!r}: give a number of requests a minute.")
     return int(wanted)
+
+
+def api_origins() -> list[str]:
+    """The sites whose pages may call the API from a browser."""
+    typed = os.environ.get("DEMN_API_ORIGINS", "").replace(",", " ").split()
+    for origin in typed:
+        if not re.fullmatch(r"https?://(\[[\da-f:]+\]|[\w.-]+)(:\d+)?/?", origin.lower()):
+            raise DemnError(
+                f"DEMN_API_ORIGINS has {origin!r}: name each site like https://example.org."
+            )
+    # As a browser sends them: in lower case, with no slash and no default port.
+    plain = (origin.lower().rstrip("/") for origin in typed)
+    return [each.removesuffix(":443" if each.startswith("https:") else ":80") for each in plain]
 
 
 def public_url() -> str:

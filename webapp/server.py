@@ -11,7 +11,7 @@ from demn.progress import say
 
 
 def serve(host: str, port: int, *, open_browser: bool) -> None:
-    settings.precision(), settings.rate_limit()  # a bad one stops the start
+    settings.precision(), settings.rate_limit(), settings.api_origins()  # a bad one stops the start
     local = "127.0.0.1" if host in {"0.0.0.0", "::"} else f"[{host}]" if ":" in host else host
     url = f"http://{local}:{port}"
     say(f"DEMN is starting at {url} with {', '.join(engine.offered)}")

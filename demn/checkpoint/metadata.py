@@ -4,6 +4,8 @@ import csv
 import hashlib
 import json
 import math
+import os
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +21,7 @@ FORMAT = 2
 BUILT_IN = {"deberta": "DeBERTa", "bilstm": "BiLSTM"}  # name → title
 DEFAULT = "deberta"
 SMALL = "bilstm"  # needs no download
+SERVED: dict[str, Path] = {}  # name → folder, from `demn serve --checkpoint`
 LECTURE = ("memnet", "entnet", "chains", "refreader")
 
 CONFIG = "config.json"
@@ -27,6 +30,7 @@ TRAINED_ON = "trained_on.txt"
 SCORES = "scores.json"
 MARGINS = "margins.csv"
 OPENING = "opening.json"
+_PLAIN_NAME = re.compile(r"[^\W_][\w .+=-]*")  # it stays as it is in a label's Markdown
 
 
 class Recorded(NamedTuple):
@@ -133,12 +137,16 @@ class Checkpoint(Stored[Config]):
                 _, *rows = csv.reader(file)
             return {name: Recorded(float(whole), float(partial)) for name, whole, partial in rows}
         except (OSError, ValueError) as error:
-            raise DemnError(f"Checkpoint {self.name} has no readable {MARGINS}.") from error
+            raise DemnError(
+                f"Checkpoint {self.name} has no readable {MARGINS}: "
+                "`demn evaluate --record` makes it."
+            ) from error
 
 
 def open_any(name: str) -> Checkpoint | LectureCheckpoint:
     """`name` is a built-in name or a folder. Only config.json is read."""
     folder = settings.CHECKPOINTS / name if name in (*BUILT_IN, *LECTURE) else Path(name)
+    folder = SERVED.get(name, folder)
     if not (folder / CONFIG).is_file():
         choices = ", ".join(BUILT_IN)
         raise DemnError(f"No checkpoint {name}: give {choices} or a folder with a {CONFIG}.")
@@ -151,6 +159,22 @@ def open_any(name: str) -> Checkpoint | LectureCheckpoint:
         return Checkpoint(name, folder, Config.model_validate(fields))
     except (ValueError, KeyError, TypeError) as error:
         raise DemnError(f"Checkpoint {name} is damaged: {CONFIG} cannot be read.") from error
+
+
+def serve(folder: str) -> None:
+    """From now on the folder's own name stands for it, as a built-in name does."""
+    path = Path(os.path.abspath(folder))
+    Checkpoint.open(str(path)).verify()
+    if SERVED.get(path.name, path) != path or path.name in (*BUILT_IN, *LECTURE):
+        raise DemnError(f"Another checkpoint is called {path.name} too: rename {folder}.")
+    if not _PLAIN_NAME.fullmatch(path.name):
+        raise DemnError(f"Rename {folder}: use letters, digits, spaces and . _ - + = alone.")
+    SERVED[path.name] = path
+
+
+def title(name: str) -> str:
+    """What a page calls a checkpoint."""
+    return BUILT_IN.get(name, name)
 
 
 def write_config(config: Config | LectureConfig, folder: Path) -> None:

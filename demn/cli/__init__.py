@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from demn.cli.compare import compare
 from demn.cli.evaluate import evaluate
 from demn.cli.experiments import experiments
 from demn.cli.fetch import fetch
@@ -19,7 +20,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in serve, predict, evaluate, train, fetch, experiments:
+for command in serve, predict, evaluate, compare, train, fetch, experiments:
     app.command()(command)
 
 

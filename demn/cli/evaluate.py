@@ -7,10 +7,11 @@ from typer import Argument, Option
 
 from demn import lecture
 from demn.checkpoint.metadata import Checkpoint, LectureCheckpoint, open_any
-from demn.cli.inputs import CheckpointNames, ColumnNames, load, read
+from demn.cli.inputs import AsJson, CheckpointNames, ColumnNames, SliceName, load, read, read_rows
 from demn.engine import engine
 from demn.errors import DemnError
 from demn.evaluation import formatting
+from demn.evaluation.slices import Slicing
 
 
 def evaluate(
@@ -19,7 +20,8 @@ def evaluate(
         Argument(help="A story file, -, test, pasta, final-pairs or final-visitors."),
     ] = None,
     checkpoints: CheckpointNames = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    by: SliceName = None,
+    as_json: AsJson = False,
     probe: Annotated[
         bool, Option("--probe", help="Also alter the stories and delete words (slow).")
     ] = False,
@@ -35,13 +37,15 @@ def evaluate(
     """
     if (file is None) != record:
         raise DemnError("Give either a story file or --record.")
+    if record and by is not None:
+        raise DemnError("--by slices a story file, so it cannot go with --record.")
     if (probe or record) and len(checkpoints or ()) > 1:
         raise DemnError("--probe and --record take one checkpoint, not an ensemble.")
     for name in checkpoints or ():
         if isinstance(found := open_any(name), LectureCheckpoint):
-            if probe or len(checkpoints or ()) > 1:
+            if probe or by is not None or len(checkpoints or ()) > 1:
                 model = found.config.model
-                raise DemnError(f"{model} cannot be probed, or be part of an ensemble.")
+                raise DemnError(f"{model} cannot be probed or sliced, or be part of an ensemble.")
             _evaluate_lecture(found, file, columns, as_json=as_json)
             return
     if file is None:
@@ -51,14 +55,20 @@ def evaluate(
         scores = measure_all(Checkpoint.open(name))
         print(json.dumps(scores) if as_json else formatting.table({name: scores}))
         return
-    stories = read(file, columns)
+    rows = read_rows(file, columns)
+    if by is not None:
+        rows = list(rows)
+        slicing = Slicing.named(by, rows)
     models = load(checkpoints)
-    from demn.evaluation import measure
-    from demn.inference import explain
+    from demn.evaluation import reports
 
-    result = {"checkpoint": explain.name_of(models)}
-    result |= measure.evaluate(models, stories, probe=probe)
-    print(json.dumps(result) if as_json else "\n".join(formatting.lines(result)))
+    if by is None:  # in flat memory
+        result = reports.evaluation(models, reports.score(models, rows), probe=probe)
+    else:
+        predictions = list(reports.score(models, rows))
+        result = reports.evaluation(models, predictions, probe=probe)
+        result |= reports.sliced(models, list(rows), predictions, slicing)
+    print(json.dumps(result) if as_json else "\n".join(reports.evaluation_lines(result)))
 
 
 def _evaluate_lecture(

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from demn import files
 from demn.checkpoint import metadata
-from demn.data import contrast, corpora, visitor_stories
+from demn.data import named
 from demn.engine import engine
 from demn.errors import BackboneMissingError, DemnError
-from demn.files import read_stories
+from demn.evaluation import slices
+from demn.files import StoryRow
 from demn.files.renaming import parse_columns
 from demn.text.story import Story
 
@@ -36,22 +38,28 @@ ColumnNames = Annotated[
         "For a column a sentence, plot=A,B,C,D.",
     ),
 ]
+SliceName = Annotated[
+    str | None,
+    Option(
+        "--by",
+        metavar="COLUMN",
+        help=f"Slice by an extra column of the file, or by {', '.join(slices.BUILT_IN)}.",
+    ),
+]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
 def read(file: str, columns: Sequence[str] | None = None) -> Iterable[Story]:
+    return (row.story for row in read_rows(file, columns))
+
+
+def read_rows(file: str, columns: Sequence[str] | None = None) -> Iterable[StoryRow]:
     """Fails here, before a model is loaded, if the file is bad."""
-    named = {"validation": corpora.VALIDATION, "test": corpora.TEST, "pasta": corpora.PASTA}
-    if not Path(file).is_file():
-        if file == "final-pairs":
-            return contrast.stories_of(contrast.model_written("final"))
-        if file == "final-visitors":
-            return [each.story for each in visitor_stories.read("final")]
-        if file in named:
-            named[file].fetch()
-            return corpora.stories(named[file])
+    if known := named.rows(file):
+        return known
     told = parse_columns(",".join(columns or ()))
-    stories = iter(read_stories(sys.stdin.buffer if file == "-" else Path(file), columns=told))
-    return chain(list(islice(stories, 1)), stories)
+    rows = files.read_rows(sys.stdin.buffer if file == "-" else Path(file), columns=told)
+    return chain(list(islice(rows, 1)), rows)
 
 
 def load(names: Sequence[str] | None) -> list["Model"]:

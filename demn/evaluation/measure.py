@@ -28,9 +28,14 @@ T = TypeVar("T")
 
 
 def evaluate(models: Sequence[Model], stories: Iterable[Story], *, probe: bool = False) -> Report:
+    return of_predictions(models, predict(models, track(stories, "scoring")), probe=probe)
+
+
+def of_predictions(
+    models: Sequence[Model], predictions: Iterable[Prediction], *, probe: bool = False
+) -> Report:
     """Streams, unless `probe` asks for the measurements that read the stories again."""
     trained_on = frozenset(plot for model in models for plot in model.checkpoint.trained_on)
-    predictions: Iterable[Prediction] = predict(models, track(stories, "scoring"))
     if not probe:
         return summarise(predictions, trained_on)
     [model], predictions = models, list(predictions)

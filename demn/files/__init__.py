@@ -2,7 +2,7 @@
 
 from demn.files.columns import Columns
 from demn.files.stories import BrokenRow, StoryRow
-from demn.files.stream import read_stories
+from demn.files.stream import read_rows, read_stories
 from demn.files.upload import MAX_UPLOAD_BYTES, ParsedFile, Preview, Upload
 from demn.files.writer import MEDIA_TYPES, Format, story_cells, write_table
 
@@ -16,6 +16,7 @@ __all__ = [
     "Preview",
     "StoryRow",
     "Upload",
+    "read_rows",
     "read_stories",
     "story_cells",
     "write_table",

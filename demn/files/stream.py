@@ -15,7 +15,7 @@ from demn.files.formats import open_sheets
 from demn.files.labels import Labels
 from demn.files.renaming import EXAMPLE, Told
 from demn.files.sheet import Sheet
-from demn.files.stories import BrokenRow, parse_rows
+from demn.files.stories import BrokenRow, StoryRow, parse_rows
 from demn.files.table import Table, sheet_tables
 from demn.text.story import Story
 
@@ -23,6 +23,13 @@ from demn.text.story import Story
 def read_stories(
     source: Path | BinaryIO, name: str = "", columns: Told | None = None
 ) -> Iterator[Story]:
+    """As `read_rows`, without the row numbers and the extra columns."""
+    return (row.story for row in read_rows(source, name, columns))
+
+
+def read_rows(
+    source: Path | BinaryIO, name: str = "", columns: Told | None = None
+) -> Iterator[StoryRow]:
     """The file's stories in order. The whole file is checked before the first one is given.
 
     `name` is what messages call the file. `columns` maps parts of a story, such as "plot" or
@@ -41,8 +48,9 @@ def read_stories(
         except DemnError as error:
             raise _named(name, str(error)) from error
         for line in spool:
-            plot, (first, second), story_id, label = json.loads(line)
-            yield Story(tuple(plot), (first, second), story_id, labels.answer(label))
+            plot, (first, second), story_id, label, row, extras = json.loads(line)
+            story = Story(tuple(plot), (first, second), story_id, labels.answer(label))
+            yield StoryRow(row, story, extras)
 
 
 def _named(name: str, message: str) -> DemnError:
@@ -77,7 +85,8 @@ def _spool_stories(table: Table, spool: IO[str]) -> Labels:
         if isinstance(parsed, BrokenRow):
             raise DemnError(str(parsed))
         row, label = parsed
-        print(json.dumps([row.story.plot, row.story.endings, row.story.id, label]), file=spool)
+        fields = row.story.plot, row.story.endings, row.story.id, label, row.row, row.extras
+        print(json.dumps(fields), file=spool)
     if not spool.tell():
         raise DemnError("The file has a header but no stories.")
     return labels

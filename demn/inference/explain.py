@@ -40,6 +40,15 @@ def predict(
             yield Prediction(story, name_of(models), margin, fits=fits)
 
 
+def endings_alone(models: Sequence[Model], stories: Iterable[Story]) -> list[float]:
+    """Each story's margin when its plot is left out."""
+    margins: list[float] = []
+    for some in chunks(stories, 128):
+        bare = [each.keeping(exposition=False, climax=False) for each in language.parse_all(some)]
+        margins += map(fmean, zip(*(model.margins(bare) for model in models), strict=True))
+    return margins
+
+
 def name_of(models: Sequence[Model]) -> str:
     return "+".join(model.checkpoint.name for model in models)
 

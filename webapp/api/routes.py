@@ -3,10 +3,13 @@
 from dataclasses import asdict
 from typing import Any
 
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from demn import settings
 from demn.engine import engine
 from demn.text.typed import story_from_text
 from webapp.api import schema
@@ -47,9 +50,23 @@ async def _missing(_: Request) -> Response:
     return refusal(404, "No such route: use GET /api/ready or POST /api/predict.")
 
 
+def _open_to_origins(route: Route) -> Route:
+    """Lets the pages of `DEMN_API_ORIGINS` read its answers. No cookie goes with their calls."""
+    if not (origins := settings.api_origins()):
+        return route
+    methods = sorted(route.methods or ())
+    cors = Middleware(
+        CORSMiddleware, allow_origins=origins, allow_methods=methods, expose_headers=["Retry-After"]
+    )
+    return Route(route.path, route.endpoint, methods=[*methods, "OPTIONS"], middleware=[cors])
+
+
 ROUTES = [
-    Route("/api/ready", _readiness),
-    post("/api/predict", schema.Predict, _predict),
-    Route("/api/openapi.json", _description),
-    Route("/api/{rest:path}", _missing, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]),
+    _open_to_origins(route)
+    for route in (
+        Route("/api/ready", _readiness),
+        post("/api/predict", schema.Predict, _predict),
+        Route("/api/openapi.json", _description),
+        Route("/api/{rest:path}", _missing, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]),
+    )
 ]

@@ -18,7 +18,7 @@ class Predict(Body):
     )
     endings: tuple[str, str]
     explain: bool = False
-    checkpoint: str | None = Field(None, description="deberta or bilstm; else the best one ready.")
+    checkpoint: str | None = Field(None, description="A name in /api/ready; else the best ready.")
     id: str = Field("", description="Returned as given.")
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from demn.checkpoint.metadata import BUILT_IN
+from demn.checkpoint import metadata
 from demn.engine import engine
 from demn.errors import DemnError
 from webapp.evaluate import panels, scoring
@@ -24,7 +24,7 @@ with st.container(horizontal=True, gap="medium"):
         engine.offered,
         default=engine.offered[0],
         required=True,
-        format_func=BUILT_IN.__getitem__,
+        format_func=metadata.title,
         key="evaluated",
         persist_state="session",
     )

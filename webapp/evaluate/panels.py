@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit import column_config as column
 
-from demn.checkpoint.metadata import BUILT_IN
+from demn.checkpoint import metadata
 from demn.evaluation.summary import Report
 from demn.files import MEDIA_TYPES, Format
 from demn.text.warnings import not_english
@@ -23,7 +23,7 @@ _EXPLANATION = (
 
 
 def figures(results: Results) -> None:
-    report, model = results.report, BUILT_IN[results.checkpoint.name]
+    report, model = results.report, metadata.title(results.checkpoint.name)
     cards = st.columns([10, 11] if report["labelled"] else 1, border=True)
     with cards[0]:
         st.subheader(_headline(model, report), anchor=False)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from demn.checkpoint.metadata import BUILT_IN
+from demn.checkpoint import metadata
 from demn.engine import engine
 from webapp.evaluate.job import Job
 from webapp.evaluate.results import Results
@@ -43,7 +43,7 @@ def _offer(chosen: Chosen, wanted: str, last: Job | None) -> None:
     job = last if last and same else Job(chosen, name, sessions.visitor())
     if job.remaining:
         count = f"{job.remaining:,} {'story' if job.remaining == 1 else 'stories'}"
-        label = f"Score {'the other ' * bool(job.predictions)}{count} with {BUILT_IN[name]}"
+        label = f"Score {'the other ' * bool(job.predictions)}{count} with {metadata.title(name)}"
         st.button(label, type="primary", key="score", on_click=_start, args=[job])
 
 
@@ -60,5 +60,7 @@ def _follow(job: Job) -> None:
         st.rerun()
     done, total = len(job.predictions), len(job.chosen.rows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(done / total, f"{BUILT_IN[job.model]} has scored {done:,} of {total:,} stories")
+        st.progress(
+            done / total, f"{metadata.title(job.model)} has scored {done:,} of {total:,} stories"
+        )
         st.button("Cancel", key="cancel", on_click=job.cancel)

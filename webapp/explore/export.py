@@ -4,11 +4,14 @@ import json
 import posixpath
 import re
 from base64 import b64encode
+from collections.abc import Callable
+from dataclasses import asdict
 from functools import cache
 from typing import Any
 
+from demn.inference.results import Explanation
 from webapp.routing import scripts
-from webapp.shared import component, theme
+from webapp.shared import component, story_data, theme
 
 _ENTRY = "explore/static/standalone.js"
 _IMPORTED = re.compile(r'(?<= from ")\.[^"]+\.js(?=";$)', re.MULTILINE)
@@ -26,6 +29,15 @@ def _inlined(path: str) -> dict[str, str]:
 
     source = _IMPORTED.sub(by_path, scripts.modules()[path])
     return found | {path: f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"}
+
+
+def self_contained(explanation: Explanation, probe: Callable[..., Any]) -> dict[str, Any]:
+    """With the answers that a file or a notebook cannot ask a server for. `probe(question,
+    *arguments)` puts one of `probes` to the explanation's model."""
+    from demn.inference import probes
+
+    shares = probe(probes.sentence_shares, explanation.story)
+    return story_data.everything(explanation) | {"shares": asdict(shares)}
 
 
 def page(stories: list[dict[str, Any]], *, talk: bool) -> str:

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from demn import settings
-from demn.checkpoint.metadata import BUILT_IN
+from demn.checkpoint import metadata
 from demn.engine import engine
 from webapp.shared import component, links
 
 props = {
-    "models": {name: BUILT_IN[name] for name in engine.offered},
+    "models": {name: metadata.title(name) for name in engine.offered},
     "publicUrl": settings.public_url(),
     "booth": settings.booth(),
     "opened": st.session_state.pop(links.OPENED, None),

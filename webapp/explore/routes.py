@@ -1,6 +1,7 @@
 """What Explore's component calls. They keep no state, so they outlast a restart."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import Field
@@ -60,10 +61,12 @@ def _probe(body: Probe) -> dict[str, Any]:
 
 
 def _export(body: Export) -> dict[str, str]:
-    explained = list(map(_shown, body.stories))
-    if not body.talk:  # the file will have no server to ask
-        for shown, linked in zip(explained, body.stories, strict=True):
-            shown["shares"] = _probe(Probe(**linked.model_dump(), question="sentences"))
+    def self_contained(linked: Linked) -> dict[str, Any]:
+        name = ready_model(linked.checkpoint)
+        explanation = engine.explain(links.decode(linked.story), name)
+        return export.self_contained(explanation, partial(engine.probe, name))
+
+    explained = list(map(_shown if body.talk else self_contained, body.stories))
     return {"html": export.page(explained, talk=body.talk)}
 
 

@@ -67,7 +67,7 @@ def _answer(body: Asking) -> dict[str, Any]:
         wanted = body.checkpoint if body.checkpoint in engine.offered else None
         if name := engine.answering(wanted):
             margin = engine.explain(question, name).margin
-            answer["demn"] = {"model": metadata.BUILT_IN[name], "margin": margin}
+            answer["demn"] = {"model": metadata.title(name), "margin": margin}
         elif (status := engine.status(engine.preloaded[0])).pending:
             return {"waiting": asdict(status)}
     return answer

@@ -1,13 +1,13 @@
 """The form that makes a review set."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 import streamlit as st
 
-from demn.checkpoint.metadata import BUILT_IN
+from demn.checkpoint import metadata
 from demn.data import corpora
 from demn.data.corpora import Corpus
 from demn.engine import engine
@@ -55,12 +55,17 @@ def form(service: Service, key: str) -> int | None:
     with right:
         typed = controls.instructions(key)
         reveal = _choice(
-            "Reveal the model", list(constants.REVEALS), f"{key}-reveal", constants.REVEALS
+            "Reveal the model",
+            list(constants.REVEALS),
+            f"{key}-reveal",
+            constants.REVEALS.__getitem__,
         )
-        model = _choice("Model", engine.offered, f"{key}-model", BUILT_IN)
+        model = _choice("Model", engine.offered, f"{key}-model", metadata.title)
         ready = engine.answering(model) == model
         if not ready:
-            plain.notice(engine.status(model).reason or f"{BUILT_IN[model]} is still loading.")
+            plain.notice(
+                engine.status(model).reason or f"{metadata.title(model)} is still loading."
+            )
         status.follow(drawn)
         label = f"Make a set of {markup.count(count, 'story', 'stories')}" if pool else "Make a set"
         if not (st.button(label, type="primary", disabled=not (pool and ready)) and pool):
@@ -81,13 +86,13 @@ def form(service: Service, key: str) -> int | None:
     return once.made
 
 
-def _choice(label: str, options: list[T], key: str, names: Mapping[T, str] | None = None) -> T:
+def _choice(label: str, options: list[T], key: str, name: Callable[[T], str] = str) -> T:
     return st.segmented_control(
         label,
         options,
         default=options[0],
         required=True,
-        format_func=names.__getitem__ if names else str,
+        format_func=name,
         key=key,
         persist_state="session",
     )

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from demn.checkpoint.metadata import BUILT_IN
+from demn.checkpoint import metadata
 from demn.errors import DemnError
 from demn.review import agreement, constants, owner, records
 from demn.review.owner import ReviewSet
@@ -123,7 +123,7 @@ def _figures(found: Records) -> str:
 
 def _facts(found: Records) -> str:
     identities = [entry.identity for entry in found.entries if entry.identity]
-    model = " ".join([BUILT_IN.get(found.checkpoint, found.checkpoint), *dict.fromkeys(identities)])
+    model = " ".join([metadata.title(found.checkpoint), *dict.fromkeys(identities)])
     facts = [
         found.source,
         f"{count(found.per_story, 'person', 'people')} a story",

@@ -4,6 +4,7 @@ import base64
 import json
 import zlib
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 import streamlit as st
 from pydantic import TypeAdapter
@@ -51,7 +52,7 @@ def decode(code: str) -> Story:
 
 
 def fragment(story: Story, model: str) -> str:
-    return f"#s={encode(story)}&m={model}"
+    return f"#s={encode(story)}&m={quote(model)}"
 
 
 def open_in_explore(story: Story, model: str) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from demn.checkpoint.metadata import BUILT_IN
+from demn.checkpoint import metadata
 from demn.engine import engine
 
 
@@ -13,13 +13,13 @@ def notes(wanted: str, name: str | None) -> list[str]:
     status = engine.status(wanted)
     found = []
     if name != wanted:
-        instead = f"{BUILT_IN[name]} answers" if name else ""
+        instead = f"{metadata.title(name)} answers" if name else ""
         if status.state == "failed":
             found.append(
                 f"{instead or 'No model can answer'}{' instead' * bool(name)}. {status.reason}"
             )
         elif name:
-            found.append(f"{instead} until {BUILT_IN[wanted]} is ready.")
+            found.append(f"{instead} until {metadata.title(wanted)} is ready.")
         else:
             found.append("The model is loading. The verdict will appear here in a moment.")
     found += [
@@ -41,7 +41,7 @@ def loading() -> dict[str, Any]:
     states = snapshot()
     downloads = [
         {
-            "text": f"Downloading {BUILT_IN[name]}: "
+            "text": f"Downloading {metadata.title(name)}: "
             f"{status.received / 1e6:,.0f} of {status.total / 1e6:,.0f} MB",
             "share": min(status.received / status.total, 1.0),
         }

@@ -24,7 +24,7 @@ def highlights(explanation: Explanation) -> dict[str, Any]:
     return {
         "code": links.encode(story),
         "checkpoint": explanation.checkpoint,
-        "model": metadata.BUILT_IN.get(explanation.checkpoint, explanation.checkpoint),
+        "model": metadata.title(explanation.checkpoint),
         "plot": story.plot,
         "options": story.endings,
         "answer": story.answer,
