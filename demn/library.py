@@ -17,9 +17,10 @@ from demn.errors import DemnError
 from demn.evaluation import reports
 from demn.evaluation.slices import Slicing
 from demn.files import StoryRow, read_rows, write_table
-from demn.inference import explain, predictor, results
+from demn.inference import explain, predictor, probes, results
 from demn.text.story import Story
 from demn.text.typed import story_from_text
+from demn.view import html
 
 Plot: TypeAlias = str | Sequence[str]
 # A file, a name such as "test", or rows with the columns that a file may have.
@@ -58,13 +59,10 @@ class Explanation(Prediction, results.Explanation):
     _model: predictor.Model = field(compare=False)
 
     def to_html(self) -> str:
-        """A whole page that needs no server."""
-        from webapp.explore import export
-
-        def probe(question: Any, *arguments: Any) -> Any:
-            return question(self._model, *arguments)
-
-        return export.page([export.self_contained(self, probe)], talk=False)
+        """A whole page that needs no server. Each word's effect takes a reading of the story."""
+        effects = probes.all_effects(self._model, self.story)
+        shares = probes.sentence_shares(self._model, self.story)
+        return html.page([html.Measured(self, effects, shares)], bare=True)
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and scripts apart from the notebook's.

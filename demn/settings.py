@@ -13,6 +13,7 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE if (_PACKAGE / "checkpoints").is_dir() else _PACKAGE.parent
 CHECKPOINTS = _ROOT / "checkpoints"
 ASSETS = _ROOT / "assets"
+FRONT_END = _PACKAGE.parent / "webapp"  # its static/ folders, which are read as data
 
 
 def data_dir() -> Path:

@@ -5,8 +5,9 @@ import streamlit as st
 from demn import settings
 from demn.engine import engine
 from demn.inference import visitors
+from demn.view import theme
 from webapp.explore import warmup
-from webapp.shared import sessions, theme
+from webapp.shared import sessions
 from webapp.shared.component import STATIC
 
 warmup.visited.set()

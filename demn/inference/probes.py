@@ -63,6 +63,14 @@ def word_effects(model: Model, story: Story, numbers: Sequence[int]) -> list[flo
     return faithfulness.word_effects(model, _having(story, numbers), numbers)
 
 
+def all_effects(model: Model, story: Story) -> list[float]:
+    """By word. One that the model does not read, such as a closing full stop, has none."""
+    words = language.parse(story).words
+    read = [n for n, word in enumerate(words) if word.tokens]
+    effects = dict(zip(read, word_effects(model, story, read), strict=True))
+    return [round(effects.get(n, 0.0), 4) for n in range(len(words))]
+
+
 def check_highlights(model: Model, story: Story) -> faithfulness.Deletion:
     """The draws are seeded, so that a story always gets the same answer."""
     passage = language.parse(story)

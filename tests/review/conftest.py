@@ -6,8 +6,8 @@ import pytest
 
 from demn.review.verdicts import Recorder
 from demn.storage.database import Database
+from demn.view import story_data
 from tests.reviewing import PASSWORD, postgres_cluster
-from webapp.shared import story_data
 
 
 @pytest.fixture(scope="session")

@@ -27,9 +27,9 @@ from demn.review.verdicts import Recorder
 from demn.storage import schema
 from demn.storage.database import VERSION_TABLE, Database, StorageError
 from demn.text.story import Story
+from demn.view import story_data
 from tests.reviewing import answers, join, judge, make_set, member, story_rows
 from tests.support import PATIENCE, STORY, free_port, serving
-from webapp.shared import story_data
 
 A, B, C = (row.story for row in story_rows(3))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from demn.experiments.findings import Table
 from demn.experiments.paper import BASELINES, CURVES, GROUPS, SETTINGS
-from webapp.shared.theme import GREY
+from demn.view.theme import GREY
 
 OURS, PAPER = "#6f79e0", "#c98a00"  # as in static/results.css
 _INK: dict[str, Any] = {"titleColor": "currentColor", "labelColor": "currentColor"}

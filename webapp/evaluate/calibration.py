@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import altair as alt
 
-from webapp.shared.theme import GREY
+from demn.view.theme import GREY
 
 if TYPE_CHECKING:
     from demn.evaluation.metrics import Bin

@@ -1,16 +1,16 @@
 """What Explore's component calls. They keep no state, so they outlast a restart."""
 
 from dataclasses import asdict
-from functools import partial
 from typing import Any, Literal
 
 from pydantic import Field
 
 from demn.engine import engine
 from demn.errors import DemnError
-from webapp.explore import export, stories
+from demn.view import html, story_data, wording
+from webapp.explore import stories
 from webapp.routing.endpoints import Body, post, ready_model
-from webapp.shared import links, status, story_data, wording
+from webapp.shared import links, status
 
 MOST_STORIES = 20  # in a talk
 
@@ -32,9 +32,8 @@ class Export(Body):
 
 
 def _shown(body: Linked) -> dict[str, Any]:
-    return story_data.everything(
-        engine.explain(links.decode(body.story), ready_model(body.checkpoint))
-    )
+    explanation = engine.explain(links.decode(body.story), ready_model(body.checkpoint))
+    return story_data.everything(explanation) | {"code": body.story}
 
 
 def _probe(body: Probe) -> dict[str, Any]:
@@ -61,13 +60,14 @@ def _probe(body: Probe) -> dict[str, Any]:
 
 
 def _export(body: Export) -> dict[str, str]:
-    def self_contained(linked: Linked) -> dict[str, Any]:
-        name = ready_model(linked.checkpoint)
-        explanation = engine.explain(links.decode(linked.story), name)
-        return export.self_contained(explanation, partial(engine.probe, name))
+    def measured(linked: Linked) -> html.Measured:
+        name, story = ready_model(linked.checkpoint), links.decode(linked.story)
+        from demn.inference import probes
 
-    explained = list(map(_shown if body.talk else self_contained, body.stories))
-    return {"html": export.page(explained, talk=body.talk)}
+        shares = None if body.talk else engine.probe(name, probes.sentence_shares, story)
+        return html.Measured(engine.explain(story, name), shares=shares)
+
+    return {"html": html.page(map(measured, body.stories), talk=body.talk)}
 
 
 ROUTES = [

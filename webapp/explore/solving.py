@@ -9,7 +9,8 @@ from demn.errors import BusyError
 from demn.inference import opening
 from demn.inference.results import Explanation
 from demn.text.story import Story
-from webapp.shared import links, status, story_data
+from demn.view import story_data
+from webapp.shared import links, status
 
 _BUSY = "The model is busy. Your story is kept, and will be read as soon as there is room."
 _SOURCES = {
@@ -31,9 +32,10 @@ def solve(story: Story, wanted: str, before: Story | None) -> dict[str, Any]:
     except BusyError:
         explanation, device, busy = None, "", True
     answering = explanation.checkpoint if explanation else engine.answering(wanted)
+    code = links.encode(story)
     return {
         "story": {
-            "code": links.encode(story),
+            "code": code,
             "plot": story.plot,
             "endings": story.endings,
             "source": f"{_SOURCES[source]} {_sampling()}",
@@ -41,7 +43,7 @@ def solve(story: Story, wanted: str, before: Story | None) -> dict[str, Any]:
             "isOpening": story == samples.opening() and wanted == engine.offered[0],
         },
         "model": wanted,
-        "explanation": explanation and story_data.everything(explanation),
+        "explanation": explanation and story_data.everything(explanation) | {"code": code},
         "device": device,
         "notes": status.notes(wanted, answering) + [_BUSY] * busy,
         "busy": busy,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from demn.review.verdicts import Recorder
 from demn.storage.database import Database, shared
-from webapp.shared import story_data
+from demn.view import story_data
 
 _starting = threading.Lock()
 

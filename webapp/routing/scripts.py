@@ -2,23 +2,14 @@
 
 from functools import cache
 from hashlib import sha256
-from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from demn.view.assets import modules
 from webapp.routing.endpoints import refusal
 from webapp.routing.prefix import base_path
-
-ROOT = Path(__file__).parent.parent
-
-
-@cache
-def modules() -> dict[str, str]:
-    """The source of each, by a path such as shared/static/dom.js."""
-    files = sorted(ROOT.glob("*/static/**/*.js"))
-    return {file.relative_to(ROOT).as_posix(): file.read_text("utf-8") for file in files}
 
 
 @cache

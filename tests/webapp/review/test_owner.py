@@ -12,10 +12,11 @@ from demn.review import owner, records
 from demn.review.annotator import Check
 from demn.review.verdicts import Recorder
 from demn.storage.database import Database
+from demn.view import story_data
 from tests.reviewing import join, judge, make_set, member, story_rows
 from tests.support import PATIENCE, ROOT
 from webapp.review import service
-from webapp.shared import access, story_data, upload
+from webapp.shared import access, upload
 
 
 @pytest.fixture

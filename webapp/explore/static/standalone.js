@@ -15,7 +15,7 @@ export function standalone({ stories, talk }) {
     const told = h("section.card", h("h2", "The story"), h("div.lines", plotLines(story), endings));
     const kicker = h("span.kicker", `Verdict of ${story.model}`);
     const verdict = h("section.card", kicker, verdictSummary(story), figure("breakdown", breakdownBars(story)));
-    const inside = !talk && h("section", h("h2", "Look inside"), insideTab(story));
+    const inside = story.shares && h("section", h("h2", "Look inside"), insideTab(story));
     return h("article", h("div.pair", told, verdict), withHighlights(story, inside));
   }
   const start = button("Start presenting", () => presentStories(root, stories), { class: "primary" });

@@ -52,7 +52,7 @@ const clip = (text) => ([...text].length > 12 ? `${[...text].slice(0, 11).join("
 /** Attention is drawn by its square root, so that small shares still show. */
 const strength = (value, signedValues) => (signedValues ? Math.abs(value) : Math.sqrt(value));
 
-/** A colour of shared/theme.py, as red, green and blue. */
+/** A colour of demn/view/theme.py, as red, green and blue. */
 const rgb = (tone) =>
   getComputedStyle(document.body)
     .getPropertyValue(`--${tone}`)

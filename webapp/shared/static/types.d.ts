@@ -1,4 +1,4 @@
-// What shared/story_data.py sends. Every module can name these types without importing them.
+// What demn/view/story_data.py sends. Every module can name these types without importing them.
 
 interface Word {
   n: number;

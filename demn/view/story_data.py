@@ -1,4 +1,4 @@
-"""An explanation as data for the components. static/types.d.ts has the shape."""
+"""An explanation as data for the pictures. webapp/shared/static/types.d.ts has the shape."""
 
 import base64
 from dataclasses import asdict
@@ -8,7 +8,7 @@ import numpy as np
 
 from demn.checkpoint import metadata
 from demn.inference.results import Explanation
-from webapp.shared import links, wording
+from demn.view import wording
 
 EFFECTS_AT_ONCE = 4  # words a request, so that one visitor never holds the model for long
 
@@ -22,7 +22,6 @@ def highlights(explanation: Explanation) -> dict[str, Any]:
     numbers = iter(range(len(explanation.words)))
     story = explanation.story
     return {
-        "code": links.encode(story),
         "checkpoint": explanation.checkpoint,
         "model": metadata.title(explanation.checkpoint),
         "plot": story.plot,

@@ -1,0 +1,1 @@
+"""An explanation as people see it: its sentences, its data for the pictures, and a whole page."""
