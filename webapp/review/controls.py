@@ -1,7 +1,7 @@
 """Controls that the owner's panels share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import streamlit as st
 
@@ -34,12 +34,14 @@ def one_page(items: Sequence[T], size: int, key: str) -> Sequence[T]:
     return items[(page - 1) * size : page * size]
 
 
-def instructions(key: str) -> Callable[[], dict[str, Any]]:
+def instructions(
+    key: str, title: str = "", guidelines: str = "", per_story: int | Literal["min"] = "min"
+) -> Callable[[], dict[str, Any]]:
     """The fields of a set that can change later. Returns what reads them, also in a callback."""
-    st.session_state.setdefault(f"{key}-per_story", owner.Plan.per_story)
-    st.text_input("Title", key=f"{key}-title", persist_state="session")
+    st.text_input("Title", title, key=f"{key}-title", persist_state="session")
     st.text_area(
         "Guidelines",
+        guidelines,
         height=150,
         placeholder="Choose the ending that follows best. Choose both only if you cannot tell.",
         key=f"{key}-guidelines",
@@ -49,6 +51,7 @@ def instructions(key: str) -> Callable[[], dict[str, Any]]:
         "People who judge each story",
         1,
         constants.MAX_PER_STORY,
+        per_story,
         key=f"{key}-per_story",
         persist_state="session",
         width=240,

@@ -53,7 +53,7 @@ def form(service: Service, key: str) -> int | None:
             wanted = st.number_input("How many", 1, constants.MAX_STORIES, 100, width=240)
             count = min(count, wanted)
     with right:
-        typed = controls.instructions(key)
+        typed = controls.instructions(key, per_story=owner.Plan.per_story)
         reveal = _choice(
             "Reveal the model",
             list(constants.REVEALS),

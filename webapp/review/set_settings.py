@@ -31,16 +31,25 @@ def show(review: ReviewSet, found: Records) -> None:
 
 def _edit(review: ReviewSet, stored: dict[str, Any]) -> None:
     key, state = f"review-edit-{review.id}", st.session_state
-    seen: dict[str, Any] = state.setdefault(
-        f"{key}-seen", dict(stored)
-    )  # what each edit began from
+    is_new = f"{key}-seen" not in state
+    seen: dict[str, Any] = state.setdefault(f"{key}-seen", {})  # what each field's edit began from
 
     def take(*names: str) -> None:
         for name in names:
             state[f"{key}-{name}"] = seen[name] = stored[name]
 
-    take(*(n for n in stored if state.get(f"{key}-{n}", seen[n]) in (seen[n], stored[n])))
-    typed = controls.instructions(key)
+    if is_new:
+        # A tab that reconnects to a new session brings its text, but not what that began from.
+        typed = controls.instructions(key, **stored)
+        seen.update(
+            {name: value if value == stored[name] else None for name, value in typed().items()}
+        )
+    else:
+        for name, value in stored.items():
+            shown = state.get(f"{key}-{name}")
+            if shown is None or (seen[name] != value and shown in (seen[name], value)):
+                take(name)
+        typed = controls.instructions(key)
 
     def changes() -> dict[str, Any]:
         return {name: value for name, value in typed().items() if value != seen[name]}
@@ -53,9 +62,9 @@ def _edit(review: ReviewSet, stored: dict[str, Any]) -> None:
     if clashing := edits.conflicts(changes(), seen, stored):
         for name in clashing:
             plain.notice(
-                f"While you were editing, {EDITABLE[name]} changed elsewhere to:", "problem"
+                f"This tab may be out of date. The saved version of {EDITABLE[name]} is:", "problem"
             )
-            st.text(stored[name])
+            st.text(stored[name] or "(empty)")
         with st.container(horizontal=True):
             controls.action("Replace it with mine", partial(save, *clashing))
             st.button("Drop mine", on_click=take, args=tuple(clashing))

@@ -1,10 +1,12 @@
 """Second devices, old tabs, lost replies and a locked database, in a browser."""
 
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 
 from playwright.sync_api import expect
 
 from demn.review import records
+from demn.storage.database import Database
 from tests.pages import press, settle
 from tests.reviewing import answer, enter, expect_story, join, judge, make_set, personal, story_rows
 from tests.support import free_port, serving
@@ -187,3 +189,30 @@ def test_a_new_sign_in_link_works_in_an_old_tab_and_guessing_is_throttled(new_pa
         assert any(status("guess") == 429 for _ in range(15))
         assert status(token) == 429
     assert token not in server.log.read_text()
+
+
+def test_settings_outlast_another_set_and_a_restart_without_overwriting(new_page, tmp_path):
+    url = f"sqlite:///{tmp_path / 'review.db'}"
+    with closing(Database(url)) as database:
+        review = make_set(database, guidelines="First.", per_story=3)
+        settings = {"port": free_port(), "DEMN_OWNER_TOKEN": "t" * 16, "DATABASE_URL": url}
+        with serving(tmp_path, until=lambda _: True, **settings) as server:
+            page = new_page(f"{server.url}/review#owner={'t' * 16}")
+            press(page, "New set")
+            expect(page.get_by_label("People who judge")).to_have_value("2")
+            page.get_by_role("combobox", name="Review set").click()
+            page.get_by_role("option", name="Trial").click()
+            page.get_by_role("tab", name="Settings").click()
+            expect(page.get_by_label("Guidelines")).to_have_value("First.")
+            expect(page.get_by_label("People who judge")).to_have_value("3")
+            page.get_by_label("Guidelines").fill("A draft.")
+            press(page, "Refresh")
+        review.edit({"guidelines": "Newer."}, {"guidelines": "First."})
+        with serving(tmp_path, until=lambda _: True, **settings):
+            press(page, "Refresh")
+            expect(page.get_by_text("Newer.")).to_be_visible()
+            expect(page.get_by_label("Guidelines")).to_have_value("A draft.")
+            press(page, "Replace it with mine")
+            expect(page.get_by_role("button", name="Save changes")).to_be_visible()
+        found = records.read(review)
+    assert (found.title, found.guidelines, found.per_story) == ("Trial", "A draft.", 3)
