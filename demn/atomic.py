@@ -1,44 +1,73 @@
-"""Files and folders that are written whole or not at all."""
+"""Files that are written whole or not at all, and by one program at a time."""
 
 import os
 import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from demn.errors import DemnError
 
 
 def write(files: Mapping[Path, str | bytes]) -> None:
     """Replaces the files only once all of them are on the disk. Text is saved as UTF-8."""
-    drafts = {path: _beside(path.resolve(), secrets.token_hex(4)) for path in files}
-    try:
+    with ExitStack() as stack:
         for path, content in files.items():
-            with _saving(path):
-                drafts[path].parent.mkdir(parents=True, exist_ok=True)
-                drafts[path].write_bytes(content.encode() if isinstance(content, str) else content)
-                _flush(drafts[path])
-        for path, draft in drafts.items():
-            with _saving(path):
-                draft.replace(path.resolve())
+            draft = stack.enter_context(replacing(path))
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            flush(draft)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a file to write, which takes the place of `path` if the block succeeds."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
+    try:
+        with saving(path):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            yield draft
+            flush(draft)
+            draft.replace(target)
     finally:
-        for draft in filter(os.path.exists, drafts.values()):
+        with suppress(OSError):
             draft.unlink()
 
 
 @contextmanager
-def _saving(path: Path) -> Iterator[None]:
+def exclusive(path: Path) -> Iterator[None]:
+    """Keeps other commands from writing `path` meanwhile. Fails at once if one is doing so, or if
+    its folder cannot be written. The system lifts the lock of a program that is killed."""
+    target = path.resolve()
+    file = target.with_name(f".{target.name}.lock")
+    with ExitStack() as stack:
+        with saving(path):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            is_held = False
+            with suppress(Timeout):
+                stack.enter_context(FileLock(file, timeout=0))
+                is_held = file.exists()  # or else its last holder has just deleted it
+        if not is_held:
+            raise DemnError(f"Another command is writing {path}: let it finish.")
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # while it is held; on Windows, releasing it does this
+                file.unlink()
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[None]:
+    """Names `path` in the system's errors."""
     try:
         yield
     except OSError as error:
         raise DemnError(f"{path} cannot be saved: {error.strerror or error}.") from error
 
 
-def _beside(path: Path, suffix: str) -> Path:
-    return path.with_name(f".{path.name}.{suffix}")
-
-
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
     """Some disks say that they are full only now."""
     with path.open("r+b") as file:
         os.fsync(file.fileno())

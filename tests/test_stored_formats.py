@@ -21,7 +21,7 @@ FOLDER = ROOT / "tests" / "data" / "checkpoint-1"
 )
 def test_a_checkpoint_of_format_1_keeps_its_margins_and_identity(monkeypatch, name, identity):
     """Review sets name their checkpoint by its identity."""
-    monkeypatch.setattr(hub, "find", lambda _: FOLDER / "backbone")
+    monkeypatch.setattr(hub, "fetch", lambda _: FOLDER / "backbone")
     checkpoint = Checkpoint.open(str(FOLDER / name))
     model, stories = Model(checkpoint, exact=True), list(read_stories(FOLDER / "stories.jsonl"))
     assert checkpoint.identity == identity

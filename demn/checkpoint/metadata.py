@@ -13,7 +13,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from pydantic import Field
 
-from demn import settings
+from demn import atomic, settings
 from demn.errors import DemnError
 from demn.model.config import Frozen, NetworkConfig, optional
 
@@ -31,6 +31,12 @@ SCORES = "scores.json"
 MARGINS = "margins.csv"
 OPENING = "opening.json"
 _PLAIN_NAME = re.compile(r"[^\W_][\w .+=-]*")  # it stays as it is in a label's Markdown
+WORD_TABLE = ("words.txt", "vectors.safetensors")  # lexicon.FILES, whose module needs PyTorch
+# In format 1, `chains` read the table that was shipped with `bilstm`, and did not say so.
+_FIRST_WORD_TABLE = {
+    "words.txt": "64386ee44fe6eb2a7904ce44a51cd2f9be5706f9760935fae6b098bc8a1c1f8e",
+    "vectors.safetensors": "062de1b107da9d9e06b65b538557de775b18d1083e9f6cb7067fe5f9c559ffda",
+}
 
 
 class Recorded(NamedTuple):
@@ -95,10 +101,20 @@ class Stored(Generic[C]):
 
     def verify(self) -> None:
         for file, expected in self.config.sha256.items():
-            if not (self.folder / file).is_file():
-                raise self.damaged(f"{file} is missing")
-            if sha256(self.folder / file) != expected:
-                raise self.damaged(f"{file} has the wrong checksum")
+            path = self.path(file)
+            if path.is_file() and sha256(path) == expected:
+                continue
+            if path.parent != self.folder:
+                raise DemnError(
+                    f"Checkpoint {self.name} was trained with a word table that {path.parent.name} "
+                    f"no longer has: put that table's {' and '.join(WORD_TABLE)} in its folder."
+                )
+            raise self.damaged(
+                f"{file} {'has the wrong checksum' if path.exists() else 'is missing'}"
+            )
+
+    def path(self, file: str) -> Path:
+        return self.folder / file
 
     def damaged(self, cause: str) -> DemnError:
         return DemnError(f"Checkpoint {self.name} is damaged: {cause}.")
@@ -117,6 +133,12 @@ class Stored(Generic[C]):
 
 class LectureCheckpoint(Stored[LectureConfig]):
     """One of the lecture's models."""
+
+    def path(self, file: str) -> Path:
+        """A `chains` without a word table of its own reads the shipped one."""
+        shipped = [settings.CHECKPOINTS / name for name in ("chains", SMALL) if file in WORD_TABLE]
+        paths = [folder / file for folder in (self.folder, *shipped)]
+        return next((path for path in paths if path.is_file()), paths[0])
 
 
 class Checkpoint(Stored[Config]):
@@ -154,6 +176,8 @@ def open_any(name: str) -> Checkpoint | LectureCheckpoint:
         fields = json.loads((folder / CONFIG).read_bytes())
         if fields["format"] > FORMAT:
             raise DemnError(f"Checkpoint {name} has format {fields['format']}: upgrade DEMN.")
+        if fields.get("model") == "chains" and not (folder / WORD_TABLE[0]).exists():
+            fields["sha256"] = _FIRST_WORD_TABLE | fields["sha256"]
         if fields.get("model") in LECTURE:
             return LectureCheckpoint(name, folder, LectureConfig.model_validate(fields))
         return Checkpoint(name, folder, Config.model_validate(fields))
@@ -178,7 +202,7 @@ def title(name: str) -> str:
 
 
 def write_config(config: Config | LectureConfig, folder: Path) -> None:
-    (folder / CONFIG).write_text(config.model_dump_json(indent=2) + "\n", "utf-8")
+    atomic.write({folder / CONFIG: config.model_dump_json(indent=2) + "\n"})
 
 
 def sha256(path: Path) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from safetensors.torch import load_file, save_file
+import safetensors.torch
 from torch import nn
 
 from demn.checkpoint import hub, metadata
@@ -49,7 +49,7 @@ def load(checkpoint: Checkpoint) -> Demn:
 def fill(network: nn.Module, checkpoint: Stored[Any], device: str = "cpu") -> None:
     """Gives any network a verified checkpoint's weights, and readies it to answer."""
     try:
-        network.load_state_dict(load_file(checkpoint.folder / metadata.WEIGHTS))
+        network.load_state_dict(safetensors.torch.load_file(checkpoint.folder / metadata.WEIGHTS))
     except RuntimeError as error:
         raise checkpoint.damaged("its weights do not fit its config") from error
     network.to(device).eval()
@@ -67,12 +67,6 @@ def save(
     scores: dict[str, Any],
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for file in metadata.MARGINS, metadata.OPENING:  # those of the weights being replaced
-        (folder / file).unlink(missing_ok=True)
-    files: Iterable[str] = ()
-    if isinstance(network.encoder, BiLstmEncoder):
-        network.encoder.lexicon.save(folder)
-        files = lexicon.FILES
     (folder / metadata.SCORES).write_text(json.dumps(scores, indent=2) + "\n")
     config = Config(
         command=command,
@@ -83,7 +77,8 @@ def save(
         memory_scale=memory_scale,
         sha256={},
     )
-    write(network, config, folder, trained_on, files)
+    words = network.encoder.lexicon if isinstance(network.encoder, BiLstmEncoder) else None
+    write(network, config, folder, trained_on, words)
 
 
 def write(
@@ -91,17 +86,20 @@ def write(
     config: Config | LectureConfig,
     folder: Path,
     trained_on: Iterable[str] | None = None,
-    files: Iterable[str] = (),
+    words: Lexicon | None = None,
 ) -> None:
-    """Any network's weights in half precision, the hashes of the plots that it learned from, and
-    last its config, with the checksums of those and of the further `files`."""
+    """Any network's weights in half precision, the hashes of the plots that it learned from, its
+    word table, and last its config, with their checksums. `destination` provides the folder."""
     folder.mkdir(parents=True, exist_ok=True)
     weights = {name: each.cpu().half().contiguous() for name, each in network.state_dict().items()}
-    save_file(weights, folder / metadata.WEIGHTS)
+    (folder / metadata.WEIGHTS).write_bytes(safetensors.torch.save(weights))
     written = [metadata.WEIGHTS]
     if trained_on is not None:
         hashes = "".join(f"{plot}\n" for plot in sorted(set(trained_on)))
         (folder / metadata.TRAINED_ON).write_bytes(hashes.encode())
         written.append(metadata.TRAINED_ON)
-    checksums = {file: metadata.sha256(folder / file) for file in (*written, *files)}
+    if words:
+        words.save(folder)
+        written += lexicon.FILES
+    checksums = {file: metadata.sha256(folder / file) for file in written}
     metadata.write_config(config.model_copy(update={"sha256": checksums}), folder)

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from demn import lecture
+from demn.checkpoint import destination
 from demn.checkpoint.metadata import Checkpoint, LectureCheckpoint, open_any
 from demn.cli.inputs import AsJson, CheckpointNames, ColumnNames, SliceName, load, read, read_rows
 from demn.engine import engine
@@ -52,7 +53,8 @@ def evaluate(
         from demn.evaluation.record import record as measure_all
 
         [name] = checkpoints or engine.offered[:1]
-        scores = measure_all(Checkpoint.open(name))
+        with destination.held(open_any(name).folder):
+            scores = measure_all(Checkpoint.open(name))
         print(json.dumps(scores) if as_json else formatting.table({name: scores}))
         return
     rows = read_rows(file, columns)
@@ -78,7 +80,8 @@ def _evaluate_lecture(
 
     name = checkpoint.config.model
     if file is None:
-        result = evaluation.record(checkpoint)
+        with destination.held(checkpoint.folder):
+            result = evaluation.record(LectureCheckpoint.open(checkpoint.name))
         text = [evaluation.headline(name, result)]
     else:
         examples = read(file, columns) if name == "chains" else evaluation.read(name, file)

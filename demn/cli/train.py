@@ -2,14 +2,16 @@
 
 import json
 import shlex
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from demn import lecture
-from demn.checkpoint.metadata import BUILT_IN
+from demn import atomic, lecture
+from demn.checkpoint import destination
+from demn.checkpoint.metadata import BUILT_IN, sha256
 from demn.cli.inputs import ColumnNames, read
 from demn.errors import DemnError
 
@@ -23,6 +25,9 @@ def train(
         Path | None, Option(help="The checkpoint's folder; runs/RECIPE/checkpoint.")
     ] = None,
     work: Annotated[Path | None, Option(help="Where it resumes from; runs/RECIPE.")] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Replace the checkpoint that --out already holds.")
+    ] = False,
     seed: int = 0,
     stories: Annotated[
         str | None, Option(metavar="FILE", help="Train on these, not the 2016 validation set.")
@@ -42,24 +47,31 @@ def train(
     """Make a checkpoint. Run the same command again to resume."""
     work = work or Path("runs", recipe)
     out = out or work / "checkpoint"
+    produce = partial(destination.produce, out=out, work=work, replace=replace)
     if recipe == "tagger":
         from demn.training.tagger import train_tagger
 
-        print(json.dumps(train_tagger(teacher, work, out, seed)))
+        make = partial(train_tagger, teacher, work, seed=seed)
+        with atomic.exclusive(work / "model-best"):  # spaCy's name for it, whatever the seed
+            print(json.dumps(produce(make, inputs=f"{teacher} {seed}", layout=destination.TAGGER)))
         return
-    command = ["demn", "train", recipe, "--seed", str(seed)]
+    words = ["demn", "train", recipe, "--seed", str(seed)]
     for option, value in ("--stories", stories), ("--vectors", vectors):
-        command += [option, Path(value).name] if value else []
-    command += [word for names in columns or [] for word in ("--columns", names)]
-    command += [word for change in changes or [] for word in ("--set", change)]
+        words += [option, Path(value).name] if value else []
+    words += [word for names in columns or [] for word in ("--columns", names)]
+    words += [word for change in changes or [] for word in ("--set", change)]
+    command = shlex.join(words)
     if recipe in lecture.NAMES:
         if stories or vectors:
             raise DemnError(f"{recipe} takes neither --stories nor --vectors.")
         from demn.lecture.training import Run
 
         module = import_module(f"demn.lecture.{recipe}.train")
-        place = Run(out, work, seed, shlex.join(command))
-        scores = module.train(module.Recipe().changed(changes or []), place)
+        settings = module.Recipe().changed(changes or [])
+        scores = produce(
+            lambda folder: module.train(settings, Run(folder, work, seed, command)),
+            inputs=f"{command} {settings.model_dump_json()}",
+        )
         print(json.dumps({"checkpoint": str(out), **scores}))
         return
     from demn.training import recipes, run
@@ -70,8 +82,12 @@ def train(
         raise DemnError(f"No recipe {recipe}: use {known} or tagger.")
     chosen = recipes.RECIPES[recipe].changed(changes or [])
     material = list(read(stories or "validation", columns))
-    words = choose_lexicon(vectors, material) if chosen.network.encoder.kind == "bilstm" else None
-    scores = run.train(
-        chosen, material, words, out=out, work=work, seed=seed, command=shlex.join(command)
-    )
+
+    def learn(folder: Path) -> dict[str, Any]:
+        is_bilstm = chosen.network.encoder.kind == "bilstm"
+        table = choose_lexicon(vectors, material) if is_bilstm else None
+        return run.train(chosen, material, table, out=folder, work=work, seed=seed, command=command)
+
+    glove = sha256(Path(vectors)) if vectors and Path(vectors).is_file() else vectors
+    scores = produce(learn, inputs=ascii([command, chosen.model_dump_json(), material, glove]))
     print(json.dumps({"checkpoint": str(out), **scores}))

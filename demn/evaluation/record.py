@@ -2,6 +2,7 @@
 
 import json
 
+from demn import atomic
 from demn.checkpoint import metadata
 from demn.checkpoint.metadata import Checkpoint
 from demn.data import contrast, corpora, samples, visitor_stories
@@ -53,7 +54,10 @@ def record(checkpoint: Checkpoint) -> Report:
     partial = [passage.keeping(exposition=False, climax=True) for passage in passages]
     rows = zip(predictions, measure.margins_of(model, partial, "without expositions"), strict=True)
     lines = "".join(f"{p.story.id},{p.margin:.4f},{without:.4f}\n" for p, without in rows)
-    (checkpoint.folder / metadata.MARGINS).write_text(f"id,margin,without_exposition\n{lines}")
-    (checkpoint.folder / metadata.SCORES).write_text(json.dumps(scores, indent=2) + "\n")
-    opening.save(checkpoint, explain(model, samples.opening()))
+    files = {
+        metadata.MARGINS: f"id,margin,without_exposition\n{lines}",
+        metadata.SCORES: json.dumps(scores, indent=2) + "\n",
+        metadata.OPENING: opening.dump(checkpoint, explain(model, samples.opening())),
+    }
+    atomic.write({checkpoint.folder / name: text for name, text in files.items()})
     return scores

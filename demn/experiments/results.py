@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
-from demn import settings
+from demn import atomic, settings
 from demn.errors import DemnError
 from demn.model.config import Frozen
 
@@ -73,7 +73,4 @@ class Results(Frozen):
         """JSON with a run to a line. An interruption leaves the old file or the new one."""
         head = self.model_dump_json(exclude={"runs"}).removesuffix("}")
         runs = ",\n".join(run.model_dump_json() for run in self.runs)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f"{path.name}.partial")
-        partial.write_bytes(f'{head},"runs":[\n{runs}\n]}}\n'.encode())
-        partial.replace(path)
+        atomic.write({path: f'{head},"runs":[\n{runs}\n]}}\n'})

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from demn import progress
+from demn import atomic, progress
 from demn.checkpoint import metadata
 from demn.data import corpora
 from demn.errors import DemnError
@@ -51,6 +51,10 @@ class Bench:
 
     def complete(self, settings: Sequence[str], seeds: int, *, out: Path, work: Path) -> Results:
         """Adds to `out` the runs that it lacks: seed by seed, so that a stop leaves them even."""
+        with atomic.exclusive(out):  # two commands would each drop the other's runs
+            return self._complete(settings, seeds, out, work)
+
+    def _complete(self, settings: Sequence[str], seeds: int, out: Path, work: Path) -> Results:
         ids = tuple(story.id for story in self.stories["test"])
         results = Results(conditions=self.conditions, ids=ids)
         if out.exists():
@@ -67,10 +71,11 @@ class Bench:
         digest = hashlib.sha256(self.conditions.model_dump_json().encode()).hexdigest()[:8]
         for setting, seed in missing:
             scratch = work / f"{setting}-{seed}-{digest}"
-            scratch.mkdir(parents=True, exist_ok=True)
-            results = results.adding(self._run(setting, seed, scratch))
-            results.write(out)
-            shutil.rmtree(scratch)
+            with atomic.exclusive(scratch):
+                scratch.mkdir(exist_ok=True)
+                results = results.adding(self._run(setting, seed, scratch))
+                results.write(out)
+                shutil.rmtree(scratch)
         return results
 
     @cached_property

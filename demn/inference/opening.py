@@ -19,11 +19,10 @@ class _Stored(BaseModel):
     explanation: Explanation
 
 
-def save(checkpoint: Checkpoint, explanation: Explanation) -> None:
+def dump(checkpoint: Checkpoint, explanation: Explanation) -> str:
     stored = _Stored(identity=checkpoint.identity, explanation=replace(explanation, seconds=0))
     rounded = json.loads(stored.model_dump_json(), parse_float=lambda text: round(float(text), 5))
-    text = json.dumps(rounded, separators=(",", ":"))
-    (checkpoint.folder / metadata.OPENING).write_text(text + "\n")
+    return json.dumps(rounded, separators=(",", ":")) + "\n"
 
 
 @cache

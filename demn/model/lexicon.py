@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 FILES = ("words.txt", "vectors.safetensors")
@@ -34,7 +34,7 @@ class Lexicon:
     def save(self, folder: Path) -> None:
         (folder / FILES[0]).write_bytes("\n".join(self.words).encode() + b"\n")
         tensors = {"codes": self.codes, "scales": self.scales, "counts": self.counts}
-        save_file(tensors, folder / FILES[1])
+        (folder / FILES[1]).write_bytes(save(tensors))
 
     @cached_property
     def _rows(self) -> dict[str, int]:

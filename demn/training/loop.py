@@ -13,7 +13,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from demn import progress
+from demn import atomic, progress
 from demn.errors import DemnError
 from demn.training.overrides import Overridable
 
@@ -132,10 +132,11 @@ def similar_batches(
 
 def atomic_save(state: object, path: Path) -> None:
     """An interruption leaves the old file or the new one, never half of either."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    torch.save(state, partial)
-    partial.replace(path)
+    with atomic.replacing(path) as draft:
+        try:
+            torch.save(state, draft)
+        except RuntimeError as error:  # PyTorch's writer does not raise OSError
+            raise OSError("the disk may be full") from error
 
 
 def _seeded(seed: str) -> random.Random:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from demn import atomic
 from demn.checkpoint.metadata import Checkpoint
 from demn.data import corpora, samples
 from demn.evaluation.metrics import towards
@@ -183,3 +184,11 @@ def test_the_shipped_runs_scored_the_whole_test_set():
     results = Results.read(SHIPPED)
     assert results.ids == tuple(story.id for story in corpora.stories(corpora.TEST))
     assert (results.conditions.training, results.conditions.held_out) == (1684, 187)
+
+
+def test_a_results_file_that_another_command_is_writing_is_refused(demn, inputs, folder, tmp_path):
+    out = tmp_path / "results.json"
+    options = "--test", folder / "test.jsonl", "--work", tmp_path, "--only", "full", "--seeds", 1
+    with atomic.exclusive(out):
+        status, _, error = demn("experiments", *inputs, *options)
+    assert (status, "Another command is writing" in error, out.exists()) == (2, True, False)

@@ -265,7 +265,7 @@ def test_a_damaged_or_newer_checkpoint_is_refused(tmp_path):
     (folder / "weights.safetensors").write_bytes(b"spoilt")
     with pytest.raises(DemnError, match="wrong checksum"):
         lecture.load(str(folder))
-    (folder / "config.json").write_text('{"format": 2}')
+    (folder / "config.json").write_text('{"format": 99}')
     with pytest.raises(DemnError, match="upgrade"):
         lecture.load(str(folder))
 

@@ -2,18 +2,21 @@
 
 import io
 import json
+import shutil
 import tarfile
 from dataclasses import replace
 
 import pytest
 
-from demn import progress
+from demn import lecture, progress, settings
 from demn.checkpoint import hub
-from demn.checkpoint.metadata import LectureCheckpoint
+from demn.checkpoint.metadata import WORD_TABLE, LectureCheckpoint
 from demn.data import corpora, samples
+from demn.errors import DemnError
 from demn.lecture import babi
 from tests.lecturing import BABI, GAP, save_tiny_bert
-from tests.support import write_stories
+from tests.support import STORY, write_stories
+from tests.teaching import write_glove
 
 
 @pytest.fixture
@@ -105,3 +108,56 @@ def test_training_names_what_is_wrong(demn, tmp_path, monkeypatch):
     ]:
         status, output, error = demn("train", *arguments, "--work", tmp_path / "work")
         assert (status, output, error.count("\n"), cause in error) == (2, "", 1, True), error
+
+
+@pytest.fixture
+def shipped(tmp_path, monkeypatch):
+    """A copy of the shipped checkpoints that `chains` needs, in their place."""
+    for name in "bilstm", "chains", "tagger":
+        shutil.copytree(settings.CHECKPOINTS / name, tmp_path / "shipped" / name)
+    monkeypatch.setattr(settings, "CHECKPOINTS", tmp_path / "shipped")
+    return settings.CHECKPOINTS
+
+
+def as_first_released(chains, folder):
+    """A copy with the config of format 1, which does not name the word table."""
+    path = shutil.copytree(chains, folder) / "config.json"
+    config = json.loads(path.read_text())
+    checksums = {file: sha for file, sha in config["sha256"].items() if file not in WORD_TABLE}
+    path.write_text(json.dumps(config | {"format": 1, "sha256": checksums}))
+    return folder
+
+
+def test_rebuilding_bilstm_with_other_vectors_changes_no_chains(demn, data, shipped, tmp_path):
+    quick = "--set", "epochs=1", "--set", "d=8"
+    mine = tmp_path / "mine"
+    assert demn("train", "chains", *quick, "--set", "written=0", "--work", mine)[0] == 0
+    names = "chains", mine / "checkpoint", as_first_released(shipped / "chains", tmp_path / "old")
+    before = [lecture.load(str(name)).answer(STORY) for name in names]
+    assert before[0] == before[2]
+
+    glove = write_glove(tmp_path / "glove.txt", samples.examples())
+    sources = "--stories", data["chains"], "--vectors", glove
+    rebuild = *sources, "--out", shipped / "bilstm", "--replace"
+    status, _, log = demn("train", *quick, *rebuild, "--work", tmp_path / "work")
+    assert status == 0, log
+    assert (shipped / "bilstm/words.txt").stat().st_size < 100_000
+    assert [lecture.load(str(name)).answer(STORY) for name in names] == before
+
+
+def test_chains_refuses_a_word_table_that_was_changed_under_it(shipped, tmp_path):
+    old = as_first_released(shipped / "chains", tmp_path / "old")
+    words = shipped / "bilstm/words.txt"
+    words.write_text("\n".join(reversed(words.read_text("utf-8").splitlines())), "utf-8")
+    for name in "chains", str(old):
+        with pytest.raises(DemnError, match="a word table that bilstm no longer has"):
+            lecture.load(name)
+
+
+def test_rebuilding_the_shipped_chains_adds_no_second_word_table(demn, data, shipped, tmp_path):
+    quick = [word for change in ("epochs=1", "d=8", "written=0") for word in ("--set", change)]
+    before = set((shipped / "chains").iterdir())
+    rebuild = "--out", shipped / "chains", "--replace", "--work", tmp_path / "work"
+    assert demn("train", "chains", *quick, *rebuild)[0] == 0
+    assert set((shipped / "chains").iterdir()) == before
+    assert lecture.load("chains").networks["supervised"].keys.shape[1] == 8

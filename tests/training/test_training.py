@@ -65,7 +65,7 @@ def test_other_settings_never_resume_an_old_run(train):
     old = train("a")
     first = old.config.sha256
     (old.folder / "margins.csv").write_text("id,margin,without_exposition\n")
-    second = train("a", "--set", "deem=false").config
+    second = train("a", "--set", "deem=false", "--replace").config
     assert second.sha256 != first
     assert not (old.folder / "margins.csv").exists()
     assert not second.network.switches.deem

@@ -14,11 +14,10 @@ from demn.inference import device
 from demn.inference.results import Prediction
 from demn.lecture.answers import ChainsAnswer, ChainsVerdict, ChainsWord
 from demn.lecture.chains.network import CHAINS, Chains, Trace, tokens_of
-from demn.model.lexicon import UNKNOWN
+from demn.model.lexicon import FILES, UNKNOWN, Lexicon
 from demn.text import language
 from demn.text.passage import Passage, Sentence, Word
 from demn.text.story import Story
-from demn.training.vectors import choose_lexicon
 
 VARIANTS = ("supervised", "unsupervised")
 
@@ -26,7 +25,8 @@ VARIANTS = ("supervised", "unsupervised")
 class Model:
     def __init__(self, checkpoint: LectureCheckpoint, _: hub.Progress | None = None) -> None:
         config = checkpoint.config
-        self.words, self.temperatures = choose_lexicon(None, ()), config.fitted
+        self.words = Lexicon.load(checkpoint.path(FILES[0]).parent)
+        self.temperatures = config.fitted
         vectors = self.words.vectors()
         self.networks = nn.ModuleDict(
             {name: Chains(vectors, **config.network) for name in VARIANTS}

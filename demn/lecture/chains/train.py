@@ -1,7 +1,9 @@
 """`demn train chains`: the same network twice, with and without semantic supervision."""
 
+import hashlib
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,6 +105,9 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
     own, held = split(corpora.stories(corpora.VALIDATION))
     written = rocstories.with_written_endings()[: recipe.written] if recipe.written else ()
     words = choose_lexicon(None, own)
+    # A run that began with another table must not be resumed.
+    table = hashlib.sha256(words.codes.numpy().tobytes()).hexdigest()[:8]
+    run = replace(run, work=run.work / f"words-{table}")
     progress.say(f"Tagging {len(own) + len(written):,} stories")
     real, extra, held_out = (examples(some, words, opinions) for some in (own, written, held))
 
@@ -141,5 +146,5 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
         scores={"held_out": scores},
     )
     plots = (story.plot_hash for story in (*own, *written))
-    store.write(nn.ModuleDict(networks), config, run.out, plots)
+    store.write(nn.ModuleDict(networks), config, run.out, plots, words)
     return config.scores
