@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -14,7 +15,10 @@ from demn.checkpoint import hub, metadata
 from demn.data import corpora
 from demn.engine import Engine
 from demn.errors import DemnError
+from demn.review import owner, verdicts
+from demn.storage.database import Database
 from tests.hubs import local_hub
+from tests.reviewing import story_rows
 from tests.support import STORY, local_host, serving, until
 from webapp.shared import links
 
@@ -81,6 +85,24 @@ def test_the_first_model_on_offer_is_the_one_loaded(fresh, monkeypatch, names, l
     fresh.start()
     until(lambda: not fresh.unsettled)
     assert {name for name in fresh.offered if fresh.status(name).state != "idle"} == set(loaded)
+
+
+def test_a_review_set_loads_its_model_only_while_it_has_stories_to_record(
+    served, fresh, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(verdicts, "engine", fresh)
+    fresh.wait()
+    with closing(Database(f"sqlite:///{tmp_path / 'review.db'}")) as database:
+        owner.create(database, owner.Plan("Old", "base"), story_rows(2))
+        recorder = verdicts.Recorder(database, lambda _: {})
+        assert not recorder.record_some()
+        until(recorder.record_some)
+
+        monkeypatch.setattr(verdicts, "engine", restarted := Engine())
+        monkeypatch.setattr(restarted, "_fetch_corpora", lambda: None)
+        restarted.wait()
+        assert not recorder.record_some()
+        until(lambda: states(restarted) == ["ready", "idle", "ready"])
 
 
 def test_a_failed_backbone_is_tried_again_until_it_comes(served, fresh):
