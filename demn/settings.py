@@ -65,6 +65,14 @@ def api_origins() -> list[str]:
     return [each.removesuffix(":443" if each.startswith("https:") else ":80") for each in plain]
 
 
+def upload_memory() -> int:
+    """The bytes that all visitors' uploads together may take."""
+    wanted = os.environ.get("DEMN_UPLOAD_MB", "").strip() or "400"
+    if not wanted.isdecimal():
+        raise DemnError(f"DEMN_UPLOAD_MB is {wanted!r}: give a number of megabytes.")
+    return int(wanted) * 2**20
+
+
 def public_url() -> str:
     """The address that links carry, or nothing if it is the one in the visitor's browser."""
     return os.environ.get("DEMN_PUBLIC_URL", "").strip().rstrip("/")

@@ -83,9 +83,9 @@ def address(server, story, view=""):
     return f"{server.url}/{links.fragment(story, 'bilstm')}{f'&v={view}' if view else ''}"
 
 
-def download(page, name):
+def download(page, name, role="button"):
     with page.expect_download() as arriving:
-        page.get_by_role("button", name=name).first.click()
+        page.get_by_role(role, name=name).first.click()
     return arriving.value
 
 

@@ -52,6 +52,12 @@ def logging_what_spills_to_disk():
     return _before(SpooledTemporaryFile, "rollover", lambda: print("spilled", flush=True))
 
 
+def sweeping_at_once():
+    from webapp.shared import upload_memory
+
+    return patch.object(upload_memory, "SWEEP_EVERY", 0.5)
+
+
 def checkpoints_in_the_working_folder():
     return patch.object(settings, "CHECKPOINTS", Path())
 

@@ -1,22 +1,25 @@
 """The server: start-up and routes."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from demn.engine import engine
 from demn.files import MAX_UPLOAD_BYTES
 from webapp import compat
 from webapp.api import routes as api
+from webapp.evaluate import routes as evaluate
 from webapp.explore import routes as explore
 from webapp.explore import warmup
 from webapp.lecture import routes as lecture
 from webapp.review import routes as review
 from webapp.routing import scripts
 from webapp.routing.prefix import Prefixed
-from webapp.shared import access
+from webapp.shared import access, upload_memory
 from webapp.shared import routes as shared
 
 compat.forbid_address_lookups()
@@ -26,6 +29,7 @@ ROUTES = [
     *scripts.ROUTES,
     *shared.ROUTES,
     *explore.ROUTES,
+    *evaluate.ROUTES,
     *lecture.ROUTES,
     *review.routes(),
 ]
@@ -35,11 +39,14 @@ ROUTES = [
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     engine.start(warmup.page_first)  # in the background, so that the port answers at once
     access.announce()
+    sweeping = asyncio.create_task(upload_memory.sweep())
     yield
+    sweeping.cancel()
 
 
 app = st.App(
     Path(__file__).resolve().with_name("main.py"),
     lifespan=lifespan,
     routes=list(map(Prefixed, ROUTES)),
+    middleware=[Middleware(upload_memory.TransitLimit)],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any, cast
 
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util, runtime
@@ -16,6 +17,23 @@ def forbid_address_lookups() -> None:
 def keep_uploads_in_memory(size: int) -> None:
     """Starlette would pass any upload of more than 1 MB through a temporary file."""
     MultiPartParser.spool_max_size = size
+
+
+def release_upload(file_id: str) -> None:
+    """Streamlit would keep its copy of an upload until the session ends, if the page changes."""
+    context = get_script_run_ctx()
+    assert context
+    cast(Any, context.uploaded_file_mgr).remove_file(context.session_id, file_id)
+
+
+def unclaimed_upload_bytes() -> int:
+    """Of the uploads that have arrived and have not been released."""
+    return cast(Any, runtime.get_instance().uploaded_file_mgr)._total_bytes
+
+
+def drop_expired_sessions() -> None:
+    """Streamlit does so only when another session disconnects. Call it on the event loop."""
+    cast(Any, runtime.get_instance())._session_mgr._session_storage._cache.expire()
 
 
 def session() -> tuple[str, Callable[[], bool]]:

@@ -11,7 +11,9 @@ from demn.progress import say
 
 
 def serve(host: str, port: int, *, open_browser: bool) -> None:
-    settings.precision(), settings.rate_limit(), settings.api_origins()  # a bad one stops the start
+    checks = settings.precision, settings.rate_limit, settings.api_origins, settings.upload_memory
+    for read in checks:
+        read()  # a bad one stops the start
     local = "127.0.0.1" if host in {"0.0.0.0", "::"} else f"[{host}]" if ":" in host else host
     url = f"http://{local}:{port}"
     say(f"DEMN is starting at {url} with {', '.join(engine.offered)}")

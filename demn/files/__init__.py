@@ -4,7 +4,7 @@ from demn.files.columns import Columns
 from demn.files.stories import BrokenRow, StoryRow
 from demn.files.stream import read_rows, read_stories
 from demn.files.upload import MAX_UPLOAD_BYTES, ParsedFile, Preview, Upload
-from demn.files.writer import MEDIA_TYPES, Format, story_cells, write_table
+from demn.files.writer import MEDIA_TYPES, Format, story_cells, stream_table, write_table
 
 __all__ = [
     "MAX_UPLOAD_BYTES",
@@ -19,5 +19,6 @@ __all__ = [
     "read_rows",
     "read_stories",
     "story_cells",
+    "stream_table",
     "write_table",
 ]

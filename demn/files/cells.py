@@ -4,6 +4,7 @@ import ast
 import json
 import math
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date, time
@@ -50,6 +51,14 @@ def text(cell: Cell) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return str(cell).strip()
+
+
+def size_of(cell: Cell) -> int:
+    """The bytes of memory that it takes."""
+    if isinstance(cell, list | dict):
+        inner = [*cell, *cell.values()] if isinstance(cell, dict) else cell
+        return sys.getsizeof(cell) + sum(map(size_of, inner))
+    return 0 if cell is None else sys.getsizeof(cell)
 
 
 def quoted(value: str) -> str:

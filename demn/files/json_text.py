@@ -17,6 +17,8 @@ _UNREADABLE = "is nested too deeply, or holds an endless number."
 class _Object(dict[str, object]):
     """Remembers a repeated key, so that it costs only its own story."""
 
+    __slots__ = ("repeated",)
+
     def __init__(self, pairs: list[tuple[str, object]]) -> None:
         super().__init__(pairs)
         counts = Counter(key for key, _ in pairs) if len(self) < len(pairs) else {}

@@ -9,15 +9,8 @@ from demn.errors import DemnError
 _LABEL = re.compile(r"(?:ending[ _]?)?(?:([ab])|0?([012])(?:[.,]0+)?(?:e\+?0+)?)", re.IGNORECASE)
 _MINUS_ONE = re.compile(r"[-−]1(?:[.,]0+)?")  # as TensorFlow Datasets hides a label
 _ZERO = re.compile(r"(?<![\w.-])0(?:\.0+)?(?![\w.])")
-_NO_LABEL = {
-    "",
-    "na",
-    "n/a",
-    "nan",
-    "null",
-    "none",
-    "<na>",
-}  # as R, pandas and databases write a blank
+# As R, pandas and databases write a blank.
+_NO_LABEL = {"", "na", "n/a", "nan", "null", "none", "<na>"}
 
 
 def parse_label(value: str) -> str | None:

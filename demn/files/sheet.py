@@ -31,6 +31,7 @@ class Sheet:
     name: str = ""  # only workbooks have names
     keyed: bool = False  # rows carry their names, so there is no header to find
     delimited: bool = False  # a stray separator shifts the cells after it
+    memory: int = 0  # roughly, the bytes that all the file's sheets hold beside the file itself
 
 
 class RowError(Exception):

@@ -73,10 +73,11 @@ def _note_broken(table: Table, record: Record, answer: str, labels: Labels) -> N
     source = record.source or "\t".join(map(text, record.cells.values())).rstrip()
     if table.sheet.keyed:
         key = re.escape(json.dumps(answer))
-        zero = text(record.cells.get(answer)) == "0" or re.search(rf'{key}:\s*"?0\b', source)
+        in_source = re.search(rf'{key}:\s*"?0\b', source)
+        zero = text(record.cells.get(answer)) == "0" or bool(in_source)
     else:
-        zero = answer == table.names[-1] and re.search(r'[\t,;|]\s*"?0"?\s*$', source)
-    labels.note_broken(source, record.row, is_zero=bool(zero))
+        zero = answer == table.names[-1] and bool(re.search(r'[\t,;|]\s*"?0"?\s*$', source))
+    labels.note_broken(source, record.row, is_zero=zero)
 
 
 def _own_columns(record: Record) -> Columns:

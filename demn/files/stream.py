@@ -19,6 +19,8 @@ from demn.files.stories import BrokenRow, StoryRow, parse_rows
 from demn.files.table import Table, sheet_tables
 from demn.text.story import Story
 
+_HINT = f" To say which is which, use {EXAMPLE}."
+
 
 def read_stories(
     source: Path | BinaryIO, name: str = "", columns: Told | None = None
@@ -74,8 +76,8 @@ def _only_table(sheets: list[Sheet], columns: Told | None) -> Table:
     if len(with_stories) > 1:
         names = ", ".join(quoted(table.sheet.name) for table in with_stories)
         raise DemnError(f"Several sheets hold stories ({names}): save one as a file of its own.")
-    if tables[0].guess.problem:
-        raise DemnError(f"{tables[0].guess.problem} To say which is which, use {EXAMPLE}.")
+    if tables[0].guess.problem and not tables[0].sheet.keyed:  # else its first row is named
+        raise DemnError(tables[0].guess.problem + _HINT)
     return tables[0]
 
 
@@ -83,7 +85,7 @@ def _spool_stories(table: Table, spool: IO[str]) -> Labels:
     labels = Labels()
     for parsed in parse_rows(table, table.records(), None, labels):
         if isinstance(parsed, BrokenRow):
-            raise DemnError(str(parsed))
+            raise DemnError(str(parsed) + _HINT * (parsed.cause == table.guess.problem))
         row, label = parsed
         fields = row.story.plot, row.story.endings, row.story.id, label, row.row, row.extras
         print(json.dumps(fields), file=spool)

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from demn.errors import DemnError
 from demn.files import json_text
-from demn.files.cells import text, unguard
+from demn.files.cells import size_of, text, unguard
 from demn.files.columns import count_known
 from demn.files.sheet import MAX_UPLOAD_BYTES, Row, Sheet
 
@@ -24,6 +24,8 @@ _DELIMITERS = "\t;,|"
 _LONGEST_LINE = 2**20
 _MOST_LINES_IN_A_ROW = 200
 _START, _SAMPLE_LINES = 4096, 40  # characters that decide the format; lines, the separator
+_FENCE = re.compile(r"```\w*\s*")  # around a file that was copied from a chat
+_REMARK = re.compile(r"^[\ufeff \t]*(?:```|//|#).*", re.MULTILINE)  # in JSON
 _JSON_OBJECT = re.compile(r"""\{\s*["'}]""")
 _JSON_DOCUMENT = re.compile(
     r"""\[\s*(\{|\]|$)  # a list
@@ -35,14 +37,17 @@ _JSON_DOCUMENT = re.compile(
 
 def text_sheet(file: BinaryIO, name: str) -> Sheet:
     stream = io.TextIOWrapper(file, _encoding(file))
-    first = _whole(stream, _START).lstrip("\ufeff \t\n")
+    first = _REMARK.sub("", _whole(stream, _START)).lstrip("\ufeff \t\n")
     if "\0" in first.partition("\n")[0]:
         raise DemnError(_NOT_TEXT)
     if _JSON_DOCUMENT.match(first):
-        document = json_text.document_rows(_whole(stream))
-        return Sheet(lambda: iter(document), keyed=True)
+        document = json_text.document_rows(_REMARK.sub("", _whole(stream)))
+        memory = sum(size_of([*row.cells, *row.names, row.source]) for row in document)
+        return Sheet(lambda: iter(document), keyed=True, memory=memory)
     if _JSON_OBJECT.match(first) or name.lower().endswith((".jsonl", ".ndjson")):
-        return Sheet(lambda: json_text.line_rows(_lines(stream)), keyed=True)
+        return Sheet(
+            lambda: json_text.line_rows(_REMARK.sub("", x) for x in _lines(stream)), keyed=True
+        )
     sample = list(islice(filter(str.strip, _lines(stream)), _SAMPLE_LINES))
     delimiter = max(_DELIMITERS, key=partial(_fit, sample))
     quotes = delimiter != "\t" or _is_quoted_tsv(_lines(stream))
@@ -117,7 +122,7 @@ def _delimited_rows(lines: Iterator[str], delimiter: str, quotes: bool) -> Itera
         if len(taken) == _MOST_LINES_IN_A_ROW:
             raise csv.Error
         taken.append(returned.popleft() if returned else next(lines))
-        return taken[-1]
+        return "\n" if len(taken) == 1 and _FENCE.fullmatch(taken[0]) else taken[-1]
 
     for number in count(1):
         taken.clear()

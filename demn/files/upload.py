@@ -1,14 +1,16 @@
 """An uploaded file: held in memory, within limits, and previewed before it is read."""
 
+from __future__ import annotations
+
 import io
+import sys
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from demn.errors import DemnError
 from demn.files.archive import unpacked
-from demn.files.cells import quoted, text
+from demn.files.cells import Cell, quoted, size_of, text
 from demn.files.columns import Columns
 from demn.files.formats import open_sheets
 from demn.files.labels import Labels
@@ -21,11 +23,13 @@ from demn.files.sheet import (
     check_unpacked_size,
 )
 from demn.files.stories import BrokenRow, StoryRow, parse_rows
-from demn.files.table import Record, Table, sheet_tables
+from demn.files.table import Table, sheet_tables
 from demn.text.warnings import is_english, not_english
 
 _PREVIEW_ROWS = 10
 _MAX_CELLS = 2_000_000
+_MAX_NESTED = 300_000  # two bytes of JSON each, but hundreds in memory
+_BYTES_A_STORY = 2_000  # beside its cells
 
 
 @dataclass(frozen=True)
@@ -44,30 +48,47 @@ class Upload:
         self._max_stories = max_stories
         self._lock = threading.Lock()  # the sheets share one position in the file
         file, name = unpacked(io.BytesIO(data), name, None)
+        inner = file.read()
+        if inner.count(b"[") + inner.count(b"{") > _MAX_NESTED:
+            raise DemnError(f"The file has more than {_MAX_NESTED:,} lists and objects, the limit.")
         self._sheets = list(map(_metered, open_sheets(file, name, max_stories)))
+        self.memory = len(inner) + self._sheets[0].memory  # bytes that this holds, roughly
 
     @property
     def sheets(self) -> tuple[str, ...]:
         """A workbook's visible sheets; none for other formats."""
         return tuple(sheet.name for sheet in self._sheets if sheet.name)
 
-    def preview(self, sheet: str = "", header: bool | None = None) -> "Preview":
+    def preview(self, sheet: str = "", header: bool | None = None) -> Preview:
         """By default the first sheet with stories. `header` overrules whether it has a header."""
         sheets = [each for each in self._sheets if sheet in ("", each.name)]
         if not sheets:
             raise DemnError(f"There is no sheet called {quoted(sheet)}.")
         with self._lock:
-            return Preview(sheet_tables(sheets, header)[0], self._max_stories)
+            return Preview(sheet_tables(sheets, header)[0], self._max_stories, self._lock)
 
 
 class Preview:
     """One sheet, before its columns are settled."""
 
-    def __init__(self, table: Table, max_stories: int) -> None:
-        self._table = table
-        self._records, names = _load(table, max_stories)
-        first = islice((record.cells for record in self._records if record.cells), _PREVIEW_ROWS)
-        self.count = len(self._records)  # of story rows, good or broken
+    def __init__(self, table: Table, max_stories: int, lock: threading.Lock) -> None:
+        self._table, self._lock = table, lock
+        self.count = 0  # of story rows, good or broken
+        self.memory = 0  # bytes that the stories will hold once read and scored, roughly
+        first: list[dict[str, Cell]] = []
+        found = dict.fromkeys(table.names)
+        for record in table.records():
+            found |= dict.fromkeys(record.cells)
+            self.count += 1
+            _check_limits(self.count, len(found), max_stories)
+            self.memory += _BYTES_A_STORY + sys.getsizeof(record.cells)
+            self.memory += sum(map(size_of, record.cells.values()))
+            self.memory += sum(map(sys.getsizeof, record.cells)) if table.sheet.keyed else 0
+            if record.cells and len(first) < _PREVIEW_ROWS:
+                first.append(record.cells)
+        if not self.count:
+            raise DemnError("The file has a header but no stories.")
+        names = tuple(found)
         self.sheet = table.sheet.name
         self.has_header = None if table.sheet.keyed else table.has_header  # None: no such choice
         self.columns = names
@@ -82,7 +103,8 @@ class Preview:
         if columns:
             self._check(columns)
         labels = Labels()
-        parsed = list(parse_rows(self._table, self._records, columns, labels))
+        with self._lock:
+            parsed = list(parse_rows(self._table, self._table.records(), columns, labels))
         rows = tuple(
             replace(row, story=replace(row.story, answer=labels.answer(label)))
             for row, label in (each for each in parsed if isinstance(each, tuple))
@@ -107,22 +129,13 @@ class Preview:
                 raise DemnError(f"There is no column called {quoted(name)}.")
 
 
-def _load(table: Table, max_stories: int) -> tuple[list[Record], tuple[str, ...]]:
-    """The records and every column that they have. Stops at the first one past a limit."""
-    records: list[Record] = []
-    names = dict.fromkeys(table.names)
-    for record in table.records():
-        records.append(record)
-        names |= dict.fromkeys(record.cells)
-        if len(records) > max_stories:
-            raise DemnError(f"The file has more than {max_stories:,} stories, the limit.")
-        if len(names) > MAX_COLUMNS or len(names) * len(records) > _MAX_CELLS:
-            raise DemnError(
-                f"The file has more than {MAX_COLUMNS} columns or {_MAX_CELLS:,} cells, the limit."
-            )
-    if not records:
-        raise DemnError("The file has a header but no stories.")
-    return records, tuple(names)
+def _check_limits(stories: int, columns: int, max_stories: int) -> None:
+    if stories > max_stories:
+        raise DemnError(f"The file has more than {max_stories:,} stories, the limit.")
+    if columns > MAX_COLUMNS or columns * stories > _MAX_CELLS:
+        raise DemnError(
+            f"The file has more than {MAX_COLUMNS} columns or {_MAX_CELLS:,} cells, the limit."
+        )
 
 
 def _metered(sheet: Sheet) -> Sheet:

@@ -5,7 +5,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -13,6 +13,7 @@ from demn.errors import DemnError
 from demn.files.cells import Cell, plain
 from demn.files.sheet import MAX_SHEET_ROWS, Row, Sheet, check_unpacked_size
 
+Flat = str | float | None
 _LONGEST_CELL = 32_767
 _XML_PER_STORY = 2_500  # bytes; a row of eight cells takes about 1,000, most of them tags
 _TAG = re.compile(rb"<v>\d{1,7}</v>|</?[A-Za-z][^<>]{0,300}>")  # <v> numbers a shared text
@@ -33,7 +34,8 @@ def workbook_sheets(file: BinaryIO, max_stories: int | None) -> list[Sheet]:
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     if not visible:
         raise DemnError("The workbook has no visible sheet.")
-    return [Sheet(partial(_rows, sheet), sheet.title) for sheet in visible]
+    memory = 2 * source.seek(0, io.SEEK_END)  # the XML, and its shared texts once read
+    return [Sheet(partial(_rows, sheet), sheet.title, memory=memory) for sheet in visible]
 
 
 @contextmanager
@@ -85,30 +87,58 @@ def _value(cell: Any) -> Cell:
     return plain(value)
 
 
-def write_workbook(rows: Iterable[Sequence[str | float | None]]) -> bytes:
+class _Outlet(io.RawIOBase):
+    """A stream that cannot seek, so that what is written to it can be taken away."""
+
+    def __init__(self) -> None:
+        self._written = bytearray()
+
+    def write(self, data: Any) -> int:
+        self._written += data
+        return len(data)
+
+    def take(self) -> bytes:
+        taken, self._written = self._written, bytearray()
+        return bytes(taken)
+
+
+def stream_workbook(rows: Iterable[Sequence[Flat]]) -> Iterator[bytes]:
+    """openpyxl would pass the sheet, and so the text of an upload, through the disk. Here it
+    writes straight into the archive."""
     from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
     from openpyxl.worksheet._writer import WorksheetWriter
     from openpyxl.writer.excel import ExcelWriter
 
-    class InMemoryWriter(ExcelWriter):
-        """`Workbook.save` passes each sheet, and so the text of an upload, through the disk."""
-
+    class OtherParts(ExcelWriter):
         def write_worksheet(self, sheet: Any) -> None:
-            writer = WorksheetWriter(sheet, io.BytesIO())
-            writer.write()
-            self._archive.writestr(sheet.path[1:], writer.read())
             self.manifest.append(sheet)
             sheet._drawing = None
 
-    book = Workbook()
-    book.active.title = "Stories"
-    book.active.freeze_panes = "A2"
-    for number, values in enumerate(rows, 1):
-        for column, value in enumerate(values, 1):
-            _fill(book.active.cell(number, column), value)
-    output = io.BytesIO()
-    InMemoryWriter(book, zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED)).save()
-    return output.getvalue()
+    book, outlet = Workbook(write_only=True), _Outlet()
+    sheet = book.create_sheet("Stories")
+    sheet.freeze_panes = "A2"
+    with zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED) as archive:
+        with archive.open("xl/worksheets/sheet1.xml", "w") as part, closing(sheet):
+            sheet._writer = WorksheetWriter(sheet, part)
+            sheet._writer.write_top()
+            for row in rows:
+                sheet.append([v if v is None else _filled(WriteOnlyCell(sheet), v) for v in row])
+                yield outlet.take()
+        OtherParts(book, archive).save()
+    yield outlet.take()
+
+
+def check_cells(rows: Iterable[Sequence[Flat]]) -> None:
+    from openpyxl.utils import get_column_letter
+
+    for number, row in enumerate(rows, 1):
+        for column, value in enumerate(row, 1):
+            if isinstance(value, str) and not fits_a_cell(value):
+                raise DemnError(
+                    f"Cell {get_column_letter(column)}{number} is past Excel's limit of "
+                    f"{_LONGEST_CELL:,} characters: export CSV or JSON Lines."
+                )
 
 
 def fits_a_cell(value: str) -> bool:
@@ -119,18 +149,14 @@ def _spelled(value: str) -> str:
     return _UNSPELLED.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
 
 
-def _fill(cell: Any, value: str | float | None) -> None:
+def _filled(cell: Any, value: str | float) -> Any:
     if isinstance(value, int) and abs(value) >= 10**15:  # Excel keeps 15 digits
         value = str(value)
     if not isinstance(value, str):
         cell.value = value
-        return
-    if not fits_a_cell(value):
-        raise DemnError(
-            f"Cell {cell.coordinate} is past Excel's limit of {_LONGEST_CELL:,} characters: "
-            "export CSV or JSON Lines."
-        )
+        return cell
     cell.value = _spelled(value)
     cell.data_type = "s"  # openpyxl took "=1+1" for a formula and "#N/A" for an error
     if value.lstrip().startswith(("=", "+", "-", "@")):
         cell.quotePrefix = True  # stays text when someone edits the cell
+    return cell

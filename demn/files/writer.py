@@ -1,15 +1,16 @@
 """Result files, in which nobody's text can become a formula."""
 
+import codecs
 import csv
 import io
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal
 
 from demn.errors import DemnError
 from demn.files.cells import Cell, guard, plain, quoted, text
 from demn.files.columns import is_known
-from demn.files.workbook import write_workbook
+from demn.files.workbook import Flat, check_cells, stream_workbook
 from demn.text.story import Story
 
 Format = Literal["csv", "xlsx", "jsonl"]
@@ -18,6 +19,8 @@ MEDIA_TYPES: dict[Format, str] = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "jsonl": "application/jsonl",
 }
+Rows = Callable[[], Iterable[Mapping[str, object]]]
+_PIECE = 2**16  # bytes
 
 
 def story_cells(
@@ -39,35 +42,63 @@ def story_cells(
 
 def write_table(rows: Iterable[Mapping[str, object]], format: Format) -> bytes:
     """Rows may differ in their keys; a table then has a column for each."""
+    return b"".join(stream_table(list(rows).__iter__, format))
+
+
+def stream_table(rows: Rows, format: Format) -> Iterator[bytes]:
+    """The same file in pieces, in flat memory. `rows` is called twice: first to find the columns
+    and to refuse, before the first piece, what cannot be written."""
     if format not in MEDIA_TYPES:
         raise DemnError(f"The format {quoted(format)} is unknown: use csv, xlsx or jsonl.")
-    records = [{name: plain(value) for name, value in row.items()} for row in rows]
     if format == "jsonl":
-        return "".join(json.dumps(record) + "\n" for record in records).encode()
-    names = _column_order(records)
-    grid = [[_flat(name) for name in names]]
-    grid += [[_flat(record.get(name)) for name in names] for record in records]
+        return _in_pieces(json.dumps(plain(row)).encode() + b"\n" for row in rows())
+    names = _column_order(rows())
+
+    def grid() -> Iterator[list[Flat]]:
+        yield list(names)
+        yield from ([_flat(plain(row.get(name))) for name in names] for row in rows())
+
     if format == "xlsx":
-        return write_workbook(grid)
-    output = io.StringIO()
-    csv.writer(output, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in grid
-    )
-    # Without the byte-order mark, Excel shows UTF-8 as Windows text.
-    return output.getvalue().encode("utf-8-sig", errors="backslashreplace")
+        check_cells(grid())
+        return _in_pieces(stream_workbook(grid()))
+    return _in_pieces(_csv_lines(grid()))
 
 
-def _column_order(records: list[dict[str, Cell]]) -> list[str]:
+def _csv_lines(grid: Iterable[list[Flat]]) -> Iterator[bytes]:
+    yield codecs.BOM_UTF8  # without it, Excel shows UTF-8 as Windows text
+    for row in grid:
+        line = io.StringIO()
+        csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(
+            guard(cell) if isinstance(cell, str) else cell for cell in row
+        )
+        yield line.getvalue().encode(errors="backslashreplace")
+
+
+def _in_pieces(parts: Iterable[bytes]) -> Iterator[bytes]:
+    piece = bytearray()
+    for part in parts:
+        piece += part
+        if len(piece) >= _PIECE:
+            yield bytes(piece)
+            piece.clear()
+    yield bytes(piece)
+
+
+def _column_order(rows: Iterable[Mapping[str, object]]) -> list[str]:
     """A key that only a later row has, such as sentence5, goes where that row has it."""
     names: list[str] = []
-    for keys in dict.fromkeys(map(tuple, records)):
+    known: set[str] = set()
+    for keys in rows:
+        if known.issuperset(keys):
+            continue
         place = 0
         for key in keys:
-            if key not in names:
+            if key not in known:
                 names.insert(place, key)
+                known.add(key)
             place = names.index(key) + 1
     return names
 
 
-def _flat(cell: Cell) -> str | float | None:
+def _flat(cell: Cell) -> Flat:
     return text(cell) if isinstance(cell, list | dict) else cell

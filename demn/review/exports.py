@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from demn.errors import DemnError
-from demn.files import Format, story_cells, write_table
+from demn.files import Format, story_cells, stream_table
 from demn.inference.results import probabilities_of
 from demn.review.constants import ANSWERS
 from demn.review.records import Entry, Judgment, Records
@@ -18,11 +18,10 @@ Table = Literal["judgments", "stories", "settled"]
 Row = dict[str, object]
 
 
-def export(records: Records, table: Table, format: Format) -> bytes:
-    found = list(rows(records, table))
-    if not found:
+def export(records: Records, table: Table, format: Format) -> Iterator[bytes]:
+    if next(rows(records, table), None) is None:
         raise DemnError(f"There is nothing in the table of {table} yet.")
-    return write_table(found, format)
+    return stream_table(lambda: rows(records, table), format)
 
 
 def rows(records: Records, table: Table) -> Iterator[Row]:

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from demn.text.sentences import split_plot
 from demn.text.story import Story, StoryError, length_problem
 
+_SPACES = str.maketrans("\xa0\u2007\u202f", "   ")
+
 
 def story_from_text(plot: str | Sequence[str], endings: Sequence[str], id: str = "") -> Story:
     """Running text is split into sentences, without its list marks. A sequence is taken to be
@@ -20,4 +22,5 @@ def story_from_text(plot: str | Sequence[str], endings: Sequence[str], id: str =
 
 
 def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip()  # macOS can store é as two characters
+    """macOS can store é as two characters, and a web page's spaces may be non-breaking."""
+    return unicodedata.normalize("NFC", text).translate(_SPACES).strip()

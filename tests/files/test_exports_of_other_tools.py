@@ -141,6 +141,14 @@ def test_json_documents(document, indent):
     assert read(json.dumps(document, indent=indent).encode("utf-8-sig")) == STORIES
 
 
+@pytest.mark.parametrize(
+    "data",
+    [as_csv(TABLE), b"// Batch 2\n" + as_jsonl(TABLE), json.dumps(RECORDS, indent=1).encode()],
+)
+def test_a_file_copied_from_a_chat(data):
+    assert read(b"```text\n" + data + b"\n```\n") == STORIES
+
+
 def test_json_as_jq_prints_it_and_on_one_long_line():
     assert read("\n".join(json.dumps(each, indent=2) for each in RECORDS).encode()) == STORIES
     assert read(json.dumps([each | {"note": "x" * 2**19} for each in RECORDS]).encode()) == STORIES

@@ -519,6 +519,25 @@ def test_the_limit_on_cells():
     assert "500 columns" in refusal(as_csv([[*header, "one more"], *ROWS]))
 
 
+def test_an_upload_of_endless_empty_objects_is_refused_unread():
+    with pytest.raises(DemnError, match="lists and objects"):
+        Upload(b"[" + b"{}," * 400_000 + b"{}]", "", 100)
+
+
+@pytest.mark.parametrize("save", [as_csv, as_jsonl])
+def test_an_upload_knows_how_much_memory_its_stories_will_hold(save):
+    header = [*SHORT, *(f"extra {n}" for n in range(200))]
+    upload = Upload(save([header, *[[*ROWS[2], *map(str, range(100, 300))]] * 100]), "", 100)
+    preview(save(TABLE)).read()  # loads the vocabulary
+    tracemalloc.start()
+    shown = upload.preview()
+    kept = shown.read()
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(kept.rows) == 100
+    assert 0.5 * shown.memory < held < 1.1 * shown.memory
+
+
 def repeats(count):
     return pa.DictionaryArray.from_arrays([0] * count, ["x" * 2**20])
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import tracemalloc
 
 import openpyxl
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from demn.errors import DemnError
-from demn.files import MEDIA_TYPES, Upload, read_stories, story_cells, write_table
+from demn.files import MEDIA_TYPES, Upload, read_stories, story_cells, stream_table, write_table
 from demn.text.story import Story
 
 FORMULAS = ["=1+1", "@x", "-ok", "+1+1", "\t=1", "\r=1", "  =1", "＝1", "-1+2", "a;=1;", "a\n=1"]
@@ -73,6 +74,32 @@ def test_extras_carry_through_without_replacing_a_story_or_a_result(format):
         "file Sentence 3": "Unused.",
         "file InputStoryid": "x",
     }
+
+
+@pytest.mark.parametrize("format", MEDIA_TYPES)
+def test_a_streamed_export_needs_no_more_memory_for_more_rows(format):
+    def peak(count):
+        def rows():
+            return ({f"c{k}": f"{n} {k} " * 30 for k in range(5)} for n in range(count))
+
+        tracemalloc.start()
+        size = sum(map(len, stream_table(rows, format)))
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        assert size > 20 * count
+        return most
+
+    peak(1)  # imports
+    assert peak(1000) < peak(200) + 200_000
+
+
+def test_a_stream_is_refused_before_its_first_piece_and_may_be_dropped_halfway():
+    rows = [{"note": str(n) * 50, "n": n / 7} for n in range(9000)]
+    with pytest.raises(DemnError, match="Cell A9002"):
+        stream_table([*rows, {"note": "x" * 40_000}].__iter__, "xlsx")
+    pieces = stream_table(rows.__iter__, "xlsx")
+    assert next(pieces).startswith(b"PK")
+    pieces.close()
 
 
 def test_what_cannot_be_written_is_refused():

@@ -80,11 +80,11 @@ def test_a_database_of_the_first_format_opens(tmp_path):
         assert owner.titles(database) == {1: "First format"}
         found = records.read(owner.ReviewSet(database, 1))
     assert [entry.answers for entry in found.entries] == [["1", "1"], ["1", "both"], ["2"]]
-    first = json.loads(exports.export(found, "judgments", "jsonl").splitlines()[0])
+    first = json.loads(b"".join(exports.export(found, "judgments", "jsonl")).splitlines()[0])
     assert (first["annotator"], first["cause"], first["batch"]) == ("Script A", "detail", 2)
     assert first["sentence1"] == "Owen gets very sick if he eats nuts."
     assert len(first["checkpoint_identity"]) == 12
-    settled = read_stories(io.BytesIO(exports.export(found, "settled", "csv")))
+    settled = read_stories(io.BytesIO(b"".join(exports.export(found, "settled", "csv"))))
     assert [story.answer for story in settled] == [1, 2]
 
 

@@ -284,7 +284,7 @@ def test_standings_and_settled_stories(database, recorder):
     for number, ruling in (2, "1"), (2, None), (3, str(3 - C.answer)), (4, "both"):
         review.settle(number, ruling, records.read(review).entries[number - 1].ruling)
     for format in "csv", "xlsx", "jsonl":
-        data = exports.export(records.read(review), "settled", format)
+        data = b"".join(exports.export(records.read(review), "settled", format))
         assert list(read_stories(io.BytesIO(data))) == [A, replace(C, answer=3 - C.answer)]
 
 
@@ -296,7 +296,7 @@ def test_exports_hold_the_text_exactly_and_no_formula(database, recorder, bilstm
     person.reveal(judged, recorder)
     person.check(judged, {"note": '=HYPERLINK("x")'}, Check())
     found = records.read(review)
-    row = json.loads(exports.export(found, "judgments", "jsonl"))
+    row = json.loads(b"".join(exports.export(found, "judgments", "jsonl")))
     expected = {
         "sentence1": "=1+1 is two.",
         "annotator": "=cmd()",
@@ -306,11 +306,13 @@ def test_exports_hold_the_text_exactly_and_no_formula(database, recorder, bilstm
         "checkpoint_identity": bilstm.checkpoint.identity,
     }
     assert {name: row[name] for name in expected} == expected
-    text = io.StringIO(exports.export(found, "judgments", "csv").decode("utf-8-sig"))
+    text = io.StringIO(b"".join(exports.export(found, "judgments", "csv")).decode("utf-8-sig"))
     cells = [cell for line in csv.reader(text) for cell in line]
     cells.remove(str(row["model_margin"]))  # a number, which may start with a minus
     assert not [cell for cell in cells if cell.startswith(tuple("=+-@\t"))]
-    sheet = openpyxl.load_workbook(io.BytesIO(exports.export(found, "judgments", "xlsx"))).active
+    sheet = openpyxl.load_workbook(
+        io.BytesIO(b"".join(exports.export(found, "judgments", "xlsx")))
+    ).active
     kinds = {cell.value: cell.data_type for line in sheet for cell in line}
     assert kinds["=cmd()"] == "s"
     assert "f" not in kinds.values()
@@ -388,7 +390,7 @@ def test_eight_annotators_during_exports_leave_exactly_1600(database):
             progress.release()
 
     def exported():
-        data = exports.export(records.read(review), "judgments", "jsonl")
+        data = b"".join(exports.export(records.read(review), "judgments", "jsonl"))
         return [(r["annotator"], r["story_number"]) for r in map(json.loads, data.splitlines())]
 
     with ThreadPoolExecutor(8) as pool:
@@ -441,7 +443,7 @@ def test_an_ending_is_a_number_in_every_answer_column(database, recorder, format
     while recorder.record_some():
         pass
     for table, column in ("judgments", "blind_answer"), ("stories", "outcome"):
-        data = exports.export(records.read(review), table, format)
+        data = b"".join(exports.export(records.read(review), table, format))
         if format == "jsonl":
             first = json.loads(data.splitlines()[0])
         else:

@@ -83,6 +83,7 @@ def test_contrast_pairs_flip_their_answer_and_are_split_by_topic():
     "plot",
     [
         "Zoë ran. She fell.",
+        "Zoë\xa0ran.\xa0She\u202ffell.",
         "1. Zoë ran.\r\n\r\n2. She fell.\n",
         "- Zoe\u0308 ran. She fell.",
         [" Zoe\u0308 ran.", "She fell.\n"],

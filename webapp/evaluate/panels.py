@@ -1,6 +1,5 @@
 """The blocks that show results: the figures, and the table with its downloads."""
 
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -8,9 +7,9 @@ from streamlit import column_config as column
 
 from demn.checkpoint import metadata
 from demn.evaluation.summary import Report
-from demn.files import MEDIA_TYPES, Format
+from demn.files import Format
 from demn.text.warnings import not_english
-from webapp.evaluate import calibration
+from webapp.evaluate import calibration, routes
 from webapp.evaluate.results import Results
 from webapp.shared import links, plain
 
@@ -144,12 +143,9 @@ def _columns(*, labelled: bool) -> dict[str, Any]:
 def _downloads(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         for format, title in _FORMATS.items():
-            st.download_button(
+            st.link_button(
                 f"Download {title}",
-                partial(results.export, format),
-                f"demn-{results.checkpoint.name}-results.{format}",
-                MEDIA_TYPES[format],
-                on_click="ignore",
+                routes.link(results, format),
                 disabled=format == "xlsx" and not results.fits_a_workbook,
             )
         too_long = " A cell is too long for XLSX." * (not results.fits_a_workbook)

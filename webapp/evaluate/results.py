@@ -1,7 +1,8 @@
 """One checkpoint's verdicts on a set of stories, as a table and as files."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
@@ -11,7 +12,7 @@ from demn.checkpoint.metadata import Checkpoint
 from demn.data import corpora
 from demn.errors import DemnError
 from demn.evaluation.summary import Report
-from demn.files import Format, StoryRow, story_cells, write_table
+from demn.files import Format, StoryRow, story_cells, stream_table
 from demn.files.cells import text
 from demn.files.workbook import fits_a_cell
 from demn.inference.results import Prediction
@@ -36,6 +37,7 @@ class Results:
     report: Report
     rows: Sequence[StoryRow] = ()  # none where only the scores are at hand
     predictions: Sequence[Prediction] = ()  # one for each row
+    token: str = field(default_factory=secrets.token_urlsafe)  # in its download links
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -80,9 +82,12 @@ class Results:
         )
         return all(fits_a_cell(cell if isinstance(cell, str) else text(cell)) for cell in cells)
 
-    def export(self, format: Format) -> bytes:
+    def export(self, format: Format) -> Iterator[bytes]:
+        return stream_table(self._exported_rows, format)
+
+    def _exported_rows(self) -> Iterator[dict[str, object]]:
         identity = self.checkpoint.identity
-        rows = (
+        return (
             story_cells(
                 row.story,
                 {
@@ -100,7 +105,6 @@ class Results:
             )
             for row, prediction in zip(self.rows, self.predictions, strict=True)
         )
-        return write_table(rows, format)
 
 
 def _is_right(prediction: Prediction) -> bool | None:

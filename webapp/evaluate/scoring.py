@@ -44,7 +44,10 @@ def _offer(chosen: Chosen, wanted: str, last: Job | None) -> None:
     if job.remaining:
         count = f"{job.remaining:,} {'story' if job.remaining == 1 else 'stories'}"
         label = f"Score {'the other ' * bool(job.predictions)}{count} with {metadata.title(name)}"
-        st.button(label, type="primary", key="score", on_click=_start, args=[job])
+        # Not a callback, which Streamlit would keep with the job's stories after the file is gone.
+        if st.button(label, type="primary", key="score"):
+            _start(job)
+            st.rerun()
 
 
 def _start(job: Job) -> None:

@@ -82,6 +82,7 @@ def form(service: Service, key: str) -> int | None:
         except DemnError as error:
             plain.notice(str(error), "problem")
             return None
+    upload.forget(f"{key}-upload")
     service.recorder.wake()
     return once.made
 

@@ -17,6 +17,7 @@ from demn.errors import DemnError
 from demn.files import MEDIA_TYPES
 from demn.review.constants import Answer
 from webapp.review import sign_in, threads
+from webapp.routing.downloads import download
 from webapp.routing.endpoints import B, Body, post
 from webapp.shared import access
 
@@ -103,11 +104,7 @@ def _export(request: Request) -> Response:
         data = exports.export(records.read(ReviewSet(_service().database, set_id)), table, format)
     except DemnError as error:
         return PlainTextResponse(str(error), 400)
-    headers = {
-        "Content-Disposition": f'attachment; filename="review-{set_id}-{table}.{format}"',
-        "Cache-Control": "no-store",
-    }
-    return Response(data, media_type=MEDIA_TYPES[format], headers=headers)
+    return download(data, f"review-{set_id}-{table}", format)
 
 
 def _call(action: str, body: type[B], answer: Callable[[B], Any]) -> Route:

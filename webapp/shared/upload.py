@@ -1,5 +1,6 @@
 """From an uploaded file to stories: the preview, the person's choices, and their consent."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -8,8 +9,10 @@ import streamlit as st
 
 from demn.errors import DemnError
 from demn.files import MAX_UPLOAD_BYTES, Columns, ParsedFile, Preview, StoryRow, Upload
+from webapp import compat
 from webapp.shared import plain
 from webapp.shared.preview import broken_rows, first_rows
+from webapp.shared.upload_memory import Reservation
 
 T = TypeVar("T")
 VISITOR_STORIES = 2_500
@@ -17,6 +20,7 @@ OWNER_STORIES = 25_000
 
 _NUMBERED = {"ending1": "Ending 1", "ending2": "Ending 2", "answer": "Answer (optional)"}
 _RIGHT_AND_WRONG = {"right_ending": "Right ending", "wrong_ending": "Wrong ending"}
+_readers = threading.Semaphore(2)  # reading takes more memory than what is kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +38,13 @@ class _File:
     id: str
     name: str
     data: bytes
+    slot: str  # its key in the session's state
+    owner: bool = False
+    refusal: str = ""  # why it could not be opened; its data is then not kept
     sheet: str = ""  # the first with stories, until the person picks one
     header: bool | None = None
     results: dict[str, tuple[object, Any]] = field(default_factory=dict)
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def table_key(self) -> str:
@@ -44,13 +52,15 @@ class _File:
 
     def once(self, step: str, inputs: object, work: Callable[[], T]) -> T:
         """The step's last result or refusal, unless its inputs have changed."""
-        if step not in self.results or self.results[step][0] != inputs:
-            with st.spinner("Reading the file"):
-                try:
-                    self.results[step] = inputs, work()
-                except DemnError as error:
-                    self.results[step] = inputs, str(error)
-        result = self.results[step][1]
+        with self.lock:  # a rerun can start while the last run is still reading
+            if step not in self.results or self.results[step][0] != inputs:
+                self.results.pop(step, None)  # which makes room for the new one
+                with st.spinner("Reading the file"), _readers:
+                    try:
+                        self.results[step] = inputs, work()
+                    except DemnError as error:
+                        self.results[step] = inputs, str(error)
+            result = self.results[step][1]
         if isinstance(result, str):
             raise DemnError(result)
         return result
@@ -59,26 +69,50 @@ class _File:
 def choose_stories(key: str, max_stories: int) -> Chosen | None:
     """Draws the uploader and the preview. None until the stories are usable."""
 
+    slot = f"{key}-file"
+
     def hold() -> None:
-        sent = st.session_state[key]
-        st.session_state[f"{key}-file"] = sent and _File(sent.file_id, sent.name, sent.getvalue())
+        sent, last = st.session_state[key], st.session_state.get(slot)
+        if sent and last and sent.file_id == last.id:  # Streamlit has noticed the release below
+            return
+        forget(key)
+        if hasattr(sent, "getvalue"):
+            st.session_state[slot] = _File(sent.file_id, sent.name, sent.getvalue(), slot)
+            compat.release_upload(sent.file_id)
 
     plain.style()
     st.file_uploader(
-        f"CSV, TSV, XLSX, JSON Lines or Parquet, with up to {max_stories:,} stories",
+        f"CSV, TSV, XLSX, JSON or Parquet, zipped or not, with up to {max_stories:,} stories",
         key=key,
         on_change=hold,
         max_upload_size=MAX_UPLOAD_BYTES >> 20,
     )
-    file: _File | None = st.session_state.get(f"{key}-file")
+    file: _File | None = st.session_state.get(slot)
     if not file:
         return None
+    file.owner = max_stories > VISITOR_STORIES
+
+    def open_file() -> Upload:
+        if file.refusal:
+            raise DemnError(file.refusal)
+        try:
+            upload = Upload(file.data, file.name, max_stories)
+            Reservation(upload.memory, owner=file.owner).tie_to(upload)
+        except DemnError as error:
+            file.data, file.refusal = b"", str(error)
+            raise
+        return upload
+
     try:
-        upload = file.once("open", max_stories, lambda: Upload(file.data, file.name, max_stories))
-        return _choose(file, _preview(file, upload))
+        return _choose(file, _preview(file, file.once("open", max_stories, open_file)))
     except DemnError as error:
         plain.notice(f"{file.name}: {error}", "problem")
         return None
+
+
+def forget(key: str) -> None:
+    """Lets go of the file that `choose_stories` holds under this key."""
+    st.session_state.pop(f"{key}-file", None)
 
 
 def _preview(file: _File, upload: Upload) -> Preview:
@@ -98,11 +132,18 @@ def _preview(file: _File, upload: Upload) -> Preview:
 def _table_controls(file: _File, sheets: tuple[str, ...], preview: Preview | None) -> None:
     sheet_key, header_key = f"{file.table_key}-sheet", f"{file.table_key}-header"
 
+    slot = file.slot
+
+    # Streamlit keeps callbacks for the whole session, so these must not hold the file itself.
+    def pick(sheet: str, header: bool | None) -> None:
+        if held := st.session_state.get(slot):
+            held.sheet, held.header = sheet, header
+
     def pick_sheet() -> None:
-        file.sheet, file.header = st.session_state[sheet_key] or "", None
+        pick(st.session_state[sheet_key] or "", None)
 
     def pick_header() -> None:
-        file.sheet, file.header = sheet, st.session_state[header_key]
+        pick(sheet, st.session_state[header_key])
 
     sheet, header = (preview.sheet, preview.has_header) if preview else (file.sheet, file.header)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -129,7 +170,9 @@ def _choose(file: _File, preview: Preview) -> Chosen | None:
             return None
 
     def read() -> tuple[ParsedFile, Chosen]:
+        room = Reservation(preview.memory, owner=file.owner)
         reading = preview.read(columns)
+        room.tie_to(reading.rows[0] if reading.rows else reading)  # results share the rows
         return reading, Chosen(file.name, list(reading.rows))
 
     with st.container():

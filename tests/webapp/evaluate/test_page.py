@@ -110,7 +110,8 @@ def test_from_a_file_to_figures_downloads_explore_and_back(page, bilstm):
     assert error == pytest.approx(report["calibration_error"]["value"], abs=1e-3)
 
     files = {
-        name: download(page, f"Download {name}").path() for name in ("CSV", "XLSX", "JSON Lines")
+        name: download(page, f"Download {name}", "link").path()
+        for name in ("CSV", "XLSX", "JSON Lines")
     }
     for path in files.values():
         assert list(read_stories(path)) == STORIES
