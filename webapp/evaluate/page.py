@@ -1,12 +1,12 @@
-"""Evaluate: how a model does on the test set, or on a file of stories."""
+"""Evaluate: how a model does on the test set or on a file of stories, and beside another."""
 
 import streamlit as st
 
 from demn.checkpoint import metadata
 from demn.engine import engine
 from demn.errors import DemnError
-from webapp.evaluate import panels, scoring
-from webapp.evaluate.results import Results, recorded
+from webapp.evaluate import panels, scoring, slicing, table
+from webapp.evaluate.results import Results
 from webapp.shared import access, plain, status, upload
 
 drawn = status.snapshot()
@@ -28,27 +28,42 @@ with st.container(horizontal=True, gap="medium"):
         key="evaluated",
         persist_state="session",
     )
+    other = None
+    if others := [name for name in engine.offered if name != wanted]:
+        other = st.segmented_control(
+            "Compare with",
+            others,
+            format_func=metadata.title,
+            key=f"compared-with-{wanted}",
+            persist_state="session",
+        )
 
 results: Results | None = None
+baseline: Results | None = None
 if source == "Your file":
     with st.container(border=True):
         limit = upload.OWNER_STORIES if access.is_owner() else upload.VISITOR_STORIES
         chosen = upload.choose_stories("evaluate", limit)
-        results = scoring.score(chosen, wanted)
+        results, baseline = scoring.of_file(chosen, wanted, other)
 else:
     plain.style()
     try:
-        results = recorded(wanted, with_stories=engine.corpus.state == "ready")
+        with st.container():
+            results, baseline = scoring.of_test_set(wanted, other)
     except DemnError as error:
         plain.notice(str(error), "problem")
 
 if results:
     panels.figures(results)
     if results.rows:
-        panels.stories(results)
+        key = "file" if source == "Your file" else "test"  # each keeps its own filters and order
+        with st.container():
+            both = panels.comparison(baseline, results) if baseline else None
+        within = slicing.show(results, both, key)
+        table.show(results, both, within, key)
     else:
-        why = engine.corpus.reason or "It is on its way."
         plain.notice(
-            f"These are the checkpoint's recorded scores. The table needs the test set. {why}"
+            "These are the checkpoint's recorded scores. "
+            f"The table needs the test set. {scoring.why_no_test_set()}"
         )
 status.follow(drawn)

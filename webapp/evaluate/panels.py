@@ -1,19 +1,15 @@
-"""The blocks that show results: the figures, and the table with its downloads."""
-
-from typing import Any
+"""The figures of one model's results, and of two models' side by side."""
 
 import streamlit as st
-from streamlit import column_config as column
 
-from demn.checkpoint import metadata
+from demn.evaluation.comparison import Comparison, conclusion
 from demn.evaluation.summary import Report
-from demn.files import Format
 from demn.text.warnings import not_english
-from webapp.evaluate import calibration, routes
+from webapp.evaluate import calibration
 from webapp.evaluate.results import Results
-from webapp.shared import links, plain
+from webapp.shared import plain
 
-_FORMATS: dict[Format, str] = {"csv": "CSV", "xlsx": "XLSX", "jsonl": "JSON Lines"}
+FEWEST_FOR_A_CHART = 100  # with fewer stories, a dot of the reliability chart is mostly noise
 _EXPLANATION = (
     "**Calibration error** is the mean gap between how sure the model is and how often it is "
     "right: 0 is perfect. A tie counts as wrong. A story counts as **trained on** if the "
@@ -22,22 +18,21 @@ _EXPLANATION = (
 
 
 def figures(results: Results) -> None:
-    report, model = results.report, metadata.title(results.checkpoint.name)
-    cards = st.columns([10, 11] if report["labelled"] else 1, border=True)
+    report, model = results.report, results.model
+    has_chart = report["labelled"] >= FEWEST_FOR_A_CHART
+    cards = st.columns([10, 11] if has_chart else 1, border=True)
     with cards[0]:
         st.subheader(_headline(model, report), anchor=False)
         plain.notice(f"{results.source} · checkpoint {results.checkpoint.identity}", "line")
-        with st.container(horizontal=True):
-            for label, value, detail in _measures(report):
-                with st.container(width=155, gap=None):
-                    st.metric(label, value)
-                    st.caption(detail)
+        _metrics(_measures(report))
         for text in _caveats(report):
             plain.notice(text)
         if not report["labelled"]:
             st.caption("Add an answer column to see accuracy and calibration.")
             return
         st.caption(_EXPLANATION)
+    if not has_chart:
+        return
     with cards[1]:
         st.markdown(calibration.sentence(report["reliability"]))
         st.vega_lite_chart(
@@ -45,6 +40,18 @@ def figures(results: Results) -> None:
             width="stretch",
             alt="How often the model is right, against how sure it is",
         )
+
+
+def _metrics(measures: list[tuple[str, str, str]]) -> None:
+    with st.container(horizontal=True):
+        for label, value, detail in measures:
+            with st.container(width=155, gap=None):
+                st.metric(label, value)
+                st.caption(detail)
+
+
+def _accuracy(report: Report) -> tuple[str, str]:
+    return f"{report['accuracy']:.1%}", "95% interval {:.1%}–{:.1%}".format(*report["interval"])
 
 
 def _headline(model: str, report: Report) -> str:
@@ -60,11 +67,7 @@ def _measures(report: Report) -> list[tuple[str, str, str]]:
         return [trained]
     error = report["calibration_error"]
     return [
-        (
-            "Accuracy",
-            f"{report['accuracy']:.1%}",
-            "95% interval {:.1%}–{:.1%}".format(*report["interval"]),
-        ),
+        ("Accuracy", *_accuracy(report)),
         (
             "Calibration error",
             f"{error['value']:.3f}",
@@ -83,70 +86,28 @@ def _caveats(report: Report) -> list[str]:
     return found
 
 
-def stories(results: Results) -> None:
-    kinds = ["All", *results.filters]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        kind = st.segmented_control(
-            "Show",
-            kinds,
-            default="All",
-            required=True,
-            key=f"show-{'-'.join(kinds)}",
-            label_visibility="collapsed",
-            persist_state="session",
-        )
-        search = st.text_input(
-            "Search",
-            placeholder="Search the stories and ids",
-            key="search",
-            label_visibility="collapsed",
-            persist_state="session",
-            width=280,
-        )
-        shown = results.filtered(kind, search)
-        st.caption(f"{len(shown):,} of {len(results.rows):,} shown. Click a heading to sort.")
-    columns = _columns(labelled=bool(results.report["labelled"]))
-    st.dataframe(
-        shown,
-        hide_index=True,
-        column_order=columns,
-        column_config=columns,
-        key="stories",
-        alt="Each story with the model's verdict",
-    )
-    # By its label, since the click that leaves the search box can also change what is shown.
-    if click := st.session_state.get("open"):
-        for place in results.table.index[results.table["open"] == click.label]:
-            links.open_in_explore(results.rows[place].story, results.checkpoint.name)
-    _downloads(results)
-
-
-def _columns(*, labelled: bool) -> dict[str, Any]:
-    checked = {
-        "result": column.Column("Result", width=80),
-        "answer": column.Column("Answer", width=65),
-    }
-    return {
-        "open": column.ButtonColumn("Explore", width=100, pinned=True, key="open"),
-        **(checked if labelled else {}),
-        "choice": column.Column("Choice", width=65),
-        "confidence": column.NumberColumn("Sure", format="%.1f%%", width=65),
-        "plot": column.Column("Plot", width=360),
-        "ending1": column.Column("Ending 1", width=225),
-        "ending2": column.Column("Ending 2", width=225),
-        "row": column.Column("Row", width=60),
-        "id": column.Column("Id", width=110),
-        "trained_on": column.Column("Trained on"),
-    }
-
-
-def _downloads(results: Results) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for format, title in _FORMATS.items():
-            st.link_button(
-                f"Download {title}",
-                routes.link(results, format),
-                disabled=format == "xlsx" and not results.fits_a_workbook,
+def comparison(baseline: Results, results: Results) -> Comparison | None:
+    if len(baseline.rows) != len(results.rows):
+        plain.notice("To compare the two models, let both score every story.")
+        return None
+    both = Comparison(baseline.predictions, results.predictions)
+    headline = f"{results.model} and {baseline.model} disagree on {len(both.disagreements):,}"
+    with st.container(border=True):
+        if not results.report["labelled"]:
+            st.subheader(headline, anchor=False)
+            return both
+        changes = f"fixes {len(both.fixed):,} and breaks {len(both.broken):,}"
+        st.subheader(f"Against {baseline.model}, {results.model} {changes}", anchor=False)
+        scores = [(each.model, *_accuracy(each.report)) for each in (baseline, results)]
+        gain = 100 * (results.report["accuracy"] - baseline.report["accuracy"])
+        _metrics([*scores, ("Change", f"{gain:+.1f}", "points")])
+        plain.notice(conclusion(both.p), "line")
+        seen = [each.report["trained_on"] for each in (baseline, results)]
+        if seen[0] != seen[1]:
+            plain.notice(
+                f"{baseline.model} was trained on {seen[0]:,} of these stories and "
+                f"{results.model} on {seen[1]:,}, so this is no fair test. "
+                "Compare them on stories that are new to both.",
+                "warning",
             )
-        too_long = " A cell is too long for XLSX." * (not results.fits_a_workbook)
-        st.caption(f"Each holds every scored story, whatever the filter.{too_long}")
+    return both

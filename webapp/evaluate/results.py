@@ -1,16 +1,15 @@
-"""One checkpoint's verdicts on a set of stories, as a table and as files."""
+"""One checkpoint's verdicts on a set of stories: their filters and orders, and their files."""
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any
 
-import pandas as pd
-
+from demn.checkpoint import metadata
 from demn.checkpoint.metadata import Checkpoint
-from demn.data import corpora
+from demn.data import corpora, named
 from demn.errors import DemnError
+from demn.evaluation.slices import is_right
 from demn.evaluation.summary import Report
 from demn.files import Format, StoryRow, story_cells, stream_table
 from demn.files.cells import text
@@ -20,60 +19,60 @@ from demn.inference.sampling import CLOSE_CALL
 from demn.text.warnings import is_english
 
 TEST_SET = "Story Cloze 2016 test set"
-_OUTCOMES = {True: "✓ right", False: "✗ wrong", None: ""}
-_FILTERS: dict[str, Callable[[pd.DataFrame], Any]] = {
-    "Wrong": lambda table: table["result"] == _OUTCOMES[False],
-    "Right": lambda table: table["result"] == _OUTCOMES[True],
-    "Close calls": lambda table: table["margin"].abs() < CLOSE_CALL,
-    "Trained on": lambda table: table["trained_on"],
-    "Not English": lambda table: ~table["english"],
+FITTING = {"both": "Both fit", "neither": "Neither fits"}
+ORDERS: dict[str, Callable[[Prediction], float]] = {
+    "In the file's order": lambda _: 0,
+    "Least sure first": lambda p: abs(p.margin),
+    "Most sure first": lambda p: -abs(p.margin),
+    "Worst mistakes first": lambda p: {1: p.margin, 2: -p.margin, None: 0}[p.story.answer],
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
+    """A story goes by its place in `rows`."""
+
     source: str  # may be a file's name
     checkpoint: Checkpoint
     report: Report
     rows: Sequence[StoryRow] = ()  # none where only the scores are at hand
     predictions: Sequence[Prediction] = ()  # one for each row
+    endings_alone: dict[int, float] = field(default_factory=dict)  # margins, once asked for
     token: str = field(default_factory=secrets.token_urlsafe)  # in its download links
 
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        """Indexed by each story's place in `rows`."""
-        return pd.DataFrame(
-            {
-                "open": f"Row {row.row}",
-                "row": row.row,
-                "id": row.story.id,
-                "choice": str(prediction.choice or "tie"),
-                "confidence": 100 * max(prediction.probabilities),
-                "margin": prediction.margin,
-                "answer": str(row.story.answer or ""),
-                "result": _OUTCOMES[_is_right(prediction)],
-                "plot": " ".join(row.story.plot),
-                "ending1": row.story.endings[0],
-                "ending2": row.story.endings[1],
-                "trained_on": row.story.plot_hash in self.checkpoint.trained_on,
-                "english": is_english(row.story),
-            }
-            for row, prediction in zip(self.rows, self.predictions, strict=True)
-        )
-
     @property
-    def filters(self) -> list[str]:
-        """Those that leave at least one story."""
-        return [name for name, keeps in _FILTERS.items() if keeps(self.table).any()]
+    def model(self) -> str:
+        return metadata.title(self.checkpoint.name)
 
-    def filtered(self, kind: str, search: str) -> pd.DataFrame:
-        table = self.table[_FILTERS[kind](self.table)] if kind in _FILTERS else self.table
-        if not (search := search.strip()):
-            return table
-        found = pd.Series(False, table.index)
-        for name in "id", "plot", "ending1", "ending2":
-            found |= table[name].str.contains(search, case=False, regex=False)
-        return table[found]
+    def was_trained_on(self, prediction: Prediction) -> bool:
+        return prediction.story.plot_hash in self.checkpoint.trained_on
+
+    @cached_property
+    def filters(self) -> dict[str, list[int]]:
+        tests: dict[str, Callable[[Prediction], bool]] = {
+            "All": lambda _: True,
+            "Wrong": lambda p: is_right(p) is False,
+            "Right": lambda p: is_right(p) is True,
+            "Close calls": lambda p: abs(p.margin) < CLOSE_CALL,
+            FITTING["both"]: lambda p: p.fitting == "both",
+            FITTING["neither"]: lambda p: p.fitting == "neither",
+            "Trained on": self.was_trained_on,
+            "Not English": lambda p: not is_english(p.story),
+        }
+        return {
+            name: [place for place, each in enumerate(self.predictions) if keeps(each)]
+            for name, keeps in tests.items()
+        }
+
+    def arranged(self, places: Iterable[int], search: str, order: str) -> list[int]:
+        def matches(place: int) -> bool:
+            story = self.rows[place].story
+            fields = story.id, " ".join(story.plot), *story.endings
+            return any(wanted in each.casefold() for each in fields)
+
+        wanted = search.strip().casefold()
+        found = sorted(filter(matches, places) if wanted else places)
+        return sorted(found, key=lambda place: ORDERS[order](self.predictions[place]))
 
     @cached_property
     def fits_a_workbook(self) -> bool:
@@ -97,8 +96,9 @@ class Results:
                     "probability1": prediction.probabilities[0],
                     "probability2": prediction.probabilities[1],
                     "margin": prediction.margin,
-                    "correct": _is_right(prediction),
-                    "trained_on": row.story.plot_hash in self.checkpoint.trained_on,
+                    **_fit_cells(prediction),
+                    "correct": is_right(prediction),
+                    "trained_on": self.was_trained_on(prediction),
                     "warnings": " ".join(prediction.warnings),
                 },
                 row.extras,
@@ -107,21 +107,26 @@ class Results:
         )
 
 
-def _is_right(prediction: Prediction) -> bool | None:
-    return prediction.choice == prediction.story.answer if prediction.story.answer else None
+def _fit_cells(prediction: Prediction) -> dict[str, object]:
+    if not prediction.fits:
+        return {}
+    return {"fits1": prediction.fits[0], "fits2": prediction.fits[1], "fitting": prediction.fitting}
 
 
 @cache
-def recorded(name: str, *, with_stories: bool) -> Results:
-    """What `demn evaluate --record` left in the checkpoint. It needs no model in memory."""
+def recorded(name: str, *, with_stories: bool) -> Results | None:
+    """What `demn evaluate --record` left in the checkpoint, if it has been run. It needs no model
+    in memory."""
     checkpoint = Checkpoint.open(name)
-    stories = corpora.stories(corpora.TEST) if with_stories else ()
+    if "test" not in checkpoint.scores:
+        return None
+    rows = named.corpus_rows(corpora.TEST) if with_stories else []
     try:
-        report = checkpoint.scores["test"]
-        predictions = [Prediction(s, name, checkpoint.margins[s.id].margin) for s in stories]
+        predictions = [
+            Prediction(row.story, name, checkpoint.margins[row.story.id].margin) for row in rows
+        ]
     except KeyError as error:
         raise DemnError(
-            f"Checkpoint {name} has no test-set results: run `demn evaluate --record`."
+            f"Checkpoint {name} lacks some test-set results: run `demn evaluate --record`."
         ) from error
-    rows = [StoryRow(row, story, {}) for row, story in enumerate(stories, 2)]  # under a header
-    return Results(TEST_SET, checkpoint, report, rows, predictions)
+    return Results(TEST_SET, checkpoint, checkpoint.scores["test"], rows, predictions)

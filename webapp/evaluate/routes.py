@@ -12,7 +12,7 @@ from demn.files import MEDIA_TYPES, Format
 from webapp.routing.downloads import download
 
 if TYPE_CHECKING:
-    from webapp.evaluate.results import Results  # it imports pandas
+    from webapp.evaluate.results import Results
 
 _offered: "WeakValueDictionary[str, Results]" = WeakValueDictionary()
 

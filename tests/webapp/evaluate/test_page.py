@@ -49,17 +49,6 @@ def measure(page, label):
     return page.get_by_test_id("stMetric").filter(has_text=label).get_by_test_id("stMetricValue")
 
 
-def cell(page, column, row):
-    """The table is a canvas; this is its copy for screen readers."""
-    return page.get_by_test_id(f"glide-cell-{column}-{row}")
-
-
-def click_table(page, x, y):
-    table = page.get_by_test_id("stDataFrame")
-    table.hover(position={"x": x, "y": y})
-    table.click(position={"x": x, "y": y}, delay=100)
-
-
 def score_button(page):
     return page.get_by_role("button", name=re.compile("^Score"))
 
@@ -80,14 +69,14 @@ def test_without_the_corpus_the_recorded_scores_show_and_say_why_there_is_no_tab
     dots = page.locator('.mark-symbol.role-mark [role="graphics-symbol"]')
     expect(dots).to_have_count(len(scores["reliability"]))
     expect(page.get_by_text("The table needs the test set")).to_contain_text("DEMN_OFFLINE")
-    expect(page.get_by_test_id("stDataFrame")).to_have_count(0)
+    expect(page.locator(".scored")).to_have_count(0)
 
 
 @pytest.mark.corpus
 def test_the_recorded_table_agrees_with_the_recorded_scores_and_the_model():
     results = recorded("bilstm", with_stories=True)
     assert [row.story for row in results.rows] == list(corpora.stories(corpora.TEST))
-    right = len(results.filtered("Right", ""))
+    right = len(results.filters["Right"])
     assert right / len(results.rows) == pytest.approx(results.report["accuracy"])
     first = results.predictions[:8]
     fresh = engine.predict([each.story for each in first], "bilstm")
@@ -123,15 +112,18 @@ def test_from_a_file_to_figures_downloads_explore_and_back(page, bilstm):
     table = csv.DictReader(io.StringIO(files["CSV"].read_text("utf-8-sig")))
     assert {row["note"] for row in table} == {"'=1+1"}
 
-    click_table(page, 340, 18)  # the heading "Sure"
-    least_sure = min(predictions, key=lambda p: abs(p.margin))
-    expect(cell(page, 5, 0)).to_have_text(" ".join(least_sure.story.plot))
+    expect(page.get_by_test_id("stVegaLiteChart")).to_have_count(0)  # too few for it
+    plots = page.locator(".scored .plot")
+    pick(page, "Order", "Least sure first")
+    least_sure = sorted(predictions, key=lambda p: abs(p.margin))[:10]
+    expect(plots).to_have_text([" ".join(p.story.plot) for p in least_sure])
     page.get_by_placeholder("Search").fill("5$/HOUR")
     page.keyboard.press("Enter")
     expect(page.get_by_text("1 of 12 shown")).to_be_visible()
-    expect(cell(page, 5, 0)).to_have_text(" ".join(AWKWARD.plot))
+    expect(plots).to_have_text([" ".join(AWKWARD.plot)])
+    expect(page.locator(".scored .text")).to_have_text(list(AWKWARD.endings))
 
-    click_table(page, 50, 52)
+    press(page, "Explore")
     expect(page.locator(".verdict .odds .text")).to_have_text(list(AWKWARD.endings))
     assert shown_story(page) == AWKWARD
     expect(page.locator(".badge")).to_contain_text("real ending")  # which only the file knows
@@ -141,6 +133,7 @@ def test_from_a_file_to_figures_downloads_explore_and_back(page, bilstm):
     page.go_back()
     expect(headline).to_be_visible()
     expect(page.get_by_text("1 of 12 shown")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Order")).to_have_value("Least sure first")
     expect(page.get_by_text("stories.csv: 12 rows")).to_be_visible()
     expect(page.get_by_text("before the file or its columns changed")).to_have_count(0)
 
@@ -291,6 +284,6 @@ def test_a_failure_is_one_line_and_keeps_what_was_scored(monkeypatch):
 
 
 def test_the_page_does_not_wait_for_pytorch_or_scipy():
-    modules = "webapp.evaluate.panels, webapp.evaluate.scoring"
+    modules = "webapp.evaluate.panels, webapp.evaluate.scoring, webapp.evaluate.slicing"
     code = f"import sys, {modules}; print('torch' in sys.modules or 'scipy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
