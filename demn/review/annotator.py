@@ -8,27 +8,30 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Row, bindparam, func, select
+from sqlalchemy import Connection, Executable, Row, bindparam, delete, func, insert, select
 
 from demn.errors import DemnError
-from demn.review import assignment, constants, edits, tokens
+from demn.review import assignment, causes, constants, edits, tokens
 from demn.review.assignment import MINE
 from demn.review.constants import HELD, JUDGED, SKIPPED, Answer, Reveal, turned
+from demn.review.twins import checked_plot
 from demn.review.verdicts import Recorder
 from demn.storage.database import Database
-from demn.storage.schema import annotators, judgments, sets, stories
+from demn.storage.schema import annotators, judgments, sets, stories, twins
 
 _Row = Row[*tuple[Any, ...]]
 IN_HAND = 2  # the story on screen, and the next
 
 _WHO = (
-    select(annotators, *sets.c["title", "guidelines", "per_story", "reveal"])
+    select(annotators, *sets.c["title", "guidelines", "per_story", "reveal", "causes"])
     .join(sets)
     .where(annotators.c.id == bindparam("me"))
     .with_for_update(of=sets)
 )
 _WITH_TEXT = select(judgments, stories.c.plot, stories.c.endings).join(stories)
 _ROW = _WITH_TEXT.where(assignment.MY_STORY)
+_MY_TWIN = (twins.c.annotator_id == bindparam("me")) & (twins.c.story_id == bindparam("story"))
+_TWIN = select(twins.c.plot, twins.c.answer).where(_MY_TWIN)
 _QUEUE = _WITH_TEXT.where(MINE, judgments.c.state == HELD).order_by(judgments.c.turn).limit(IN_HAND)
 _HISTORY = (
     select(*judgments.c["story_id", "state", "exclusion", "blind", "swapped", "passed"])
@@ -96,6 +99,8 @@ class Revealed:
     place: int  # among their judged stories, from 1
     earlier: int | None
     later: int | None
+    causes: list[tuple[str, str]]  # keys and labels
+    twin: dict[str, Any] | None  # the plot and the answer of their own
 
 
 @dataclass(frozen=True, repr=False)
@@ -162,22 +167,23 @@ class Annotator:
             row = transaction.revealable(story)
             if not row.revealed_at:
                 transaction.change(story, revealed_at=constants.now())
-            history = transaction.fetch(_HISTORY)
+            history, twin = transaction.fetch(_HISTORY), transaction.twin(row)
+            choices = list(transaction.causes(row).items())
         judged = [None, *(each.story_id for each in history if each.state == JUDGED), None]
         place = judged.index(story)
         blind, model = turned(row.blind, row.swapped), views[row.swapped]
-        neighbours = judged[place - 1 : place + 2 : 2]
-        return Revealed(_card(row), blind, model, _check(row), place, *neighbours)
+        earlier, later = judged[place - 1 : place + 2 : 2]
+        return Revealed(_card(row), blind, model, _check(row), place, earlier, later, choices, twin)
 
     def check(self, story: int, changes: Mapping[str, Any], seen: Check) -> Check:
         """Returns what is then stored. A field that has changed since `seen` keeps its value."""
         wanted = replace(seen, **changes)
         constants.checked(wanted.note, "the note", constants.MAX_NOTE)
-        causes, answers = {*constants.CAUSES, None}, {*constants.ANSWERS, None}
-        if wanted.cause not in causes or wanted.revised not in answers:
-            raise DemnError("That cause or answer is not on the list.")
         with self._transaction() as transaction:
             row = transaction.revealed(story)
+            listed, answers = {*transaction.causes(row), None}, {*constants.ANSWERS, None}
+            if changes.get("cause") not in listed or wanted.revised not in answers:
+                raise DemnError("That cause or answer is not on the list.")
             stored = asdict(_check(row))
             kept = edits.conflicts(changes, asdict(seen), stored)
             values = stored | {name: changes[name] for name in changes if name not in kept}
@@ -185,6 +191,25 @@ class Annotator:
             values["revised"] = None if revised == row.blind else revised
             transaction.change(story, **values)
             return _check(transaction.row(story))
+
+    def write_twin(self, story: int, plot: str, answer: Answer) -> None:
+        """`plot` has a sentence to a line, and makes `answer` right. A blank one withdraws their
+        twin. A changed twin waits for the owner again."""
+        if answer not in {"1", "2"}:
+            raise DemnError("A twin makes ending 1 or ending 2 right.")
+        with self._transaction() as transaction:
+            row = transaction.revealed(story)
+            sentences = checked_plot(plot, row.plot, row.endings) if plot.strip() else None
+            if transaction.twin(row) == {"plot": sentences, "answer": answer}:
+                return
+            keys = {"story_id": story, "annotator_id": transaction.me.id}
+            transaction.connection.execute(delete(twins).filter_by(**keys))
+            if sentences:
+                values = {
+                    "plot": sentences,
+                    "answer": 3 - int(answer) if row.swapped else int(answer),
+                }
+                transaction.connection.execute(insert(twins), keys | values)
 
     def move_on(self, story: int) -> AnnotatorQueue:
         """From a verdict, marked or not. Until then, resuming comes back to it."""
@@ -239,6 +264,16 @@ class _Transaction:
         if not (row := self.row(story)).revealed_at:
             raise DemnError("The model's verdict on this story has not been shown yet.")
         return row
+
+    def causes(self, row: _Row) -> dict[str, str]:
+        """The set's, and the one that they tagged if it has been taken off the list since."""
+        own = {row.cause: causes.label(row.cause, self.me.causes)} if row.cause else {}
+        return causes.listed(self.me.causes) | own
+
+    def twin(self, row: _Row) -> dict[str, Any] | None:
+        for plot, answer in self.fetch(_TWIN, story=row.story_id):
+            return {"plot": plot, "answer": turned(constants.as_answer(answer), row.swapped)}
+        return None
 
     def finished(self) -> bool:
         return self.me.reveal == "end" and assignment.has_finished(self.connection, self.me.id)

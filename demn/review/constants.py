@@ -10,15 +10,6 @@ Answer = Literal["1", "2", "both", "neither"]
 Reveal = Literal["each", "end", "never"]
 ANSWERS: tuple[Answer, ...] = get_args(Answer)
 REVEALS: dict[Reveal, str] = {"each": "After each story", "end": "At the end", "never": "Never"}
-CAUSES = {
-    "wording": "The endings' wording",
-    "detail": "A detail of the plot",
-    "knowledge": "Common sense",
-    "negation": "Negation",
-    "words": "Unknown words",
-    "ambiguous": "An unclear story",
-    "other": "Something else",
-}
 
 # What has become of a story that was handed to an annotator.
 HELD, JUDGED, SKIPPED, RELEASED = "held", "judged", "skipped", "released"

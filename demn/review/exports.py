@@ -14,7 +14,7 @@ from demn.text.story import Story
 FORMAT = 2
 # In each of these an ending is a number, as in `answer`, so that any two can be compared.
 _ANSWER_COLUMNS = ("blind_answer", "revised_answer", "outcome", "model_choice")
-Table = Literal["judgments", "stories", "settled"]
+Table = Literal["judgments", "stories", "settled", "training"]
 Row = dict[str, object]
 
 
@@ -25,7 +25,7 @@ def export(records: Records, table: Table, format: Format) -> Iterator[bytes]:
 
 
 def rows(records: Records, table: Table) -> Iterator[Row]:
-    """`answer` is the file's label, except in `settled`, where it is the outcome to train on."""
+    """`answer` is the file's label, except in `settled` and `training`, where it is the outcome."""
     for entry in records.entries:
         if table == "judgments":
             for judgment in entry.judgments:
@@ -33,14 +33,38 @@ def rows(records: Records, table: Table) -> Iterator[Row]:
                 yield _row(records, entry, entry.label, _judgment(name, judgment))
         elif table == "stories":
             yield _row(records, entry, entry.label, _votes(entry))
-        elif entry.outcome == "1" or entry.outcome == "2":
+        else:
+            answer = {"1": 1, "2": 2}.get(entry.outcome or "")
             results = {"original_answer": entry.label} | _votes(entry)
-            yield _row(records, entry, int(entry.outcome), results)
+            if table == "training":
+                results |= {"twin_by": None}
+            if answer or (entry.outcome and table == "training"):
+                yield _row(records, entry, answer, results)
+            if table == "training":
+                yield from _twins(records, entry, _cells(records, entry, results))
+
+
+def _twins(records: Records, entry: Entry, original: Row) -> Iterator[Row]:
+    """The accepted ones. The `original`'s votes and verdict are blank for them."""
+    first, second = entry.endings
+    for n, twin in enumerate((twin for twin in entry.twins if twin.accepted), 1):
+        story = Story(tuple(twin.plot), (first, second), f"{entry.name}-twin{n}", twin.answer)
+        cells = {
+            "story_number": entry.number,
+            "outcome": twin.answer,
+            "twin_by": records.members[twin.annotator_id].name,
+            "export_format": FORMAT,
+        }
+        yield story_cells(story, dict.fromkeys(original) | cells, entry.extras)
 
 
 def _row(records: Records, entry: Entry, answer: int | None, results: Row) -> Row:
     first, second = entry.endings
     story = Story(tuple(entry.plot), (first, second), entry.name, answer)
+    return story_cells(story, _cells(records, entry, results), entry.extras)
+
+
+def _cells(records: Records, entry: Entry, results: Row) -> Row:
     margin = entry.margin
     model = {
         "model_choice": entry.model,
@@ -51,10 +75,9 @@ def _row(records: Records, entry: Entry, answer: int | None, results: Row) -> Ro
         "export_format": FORMAT,
     }
     cells = {"story_number": entry.number, **results, **model}
-    cells |= {
+    return cells | {
         name: int(str(cells[name])) for name in _ANSWER_COLUMNS if cells.get(name) in {"1", "2"}
     }
-    return story_cells(story, cells, entry.extras)
 
 
 def _judgment(name: str, judgment: Judgment) -> Row:

@@ -9,15 +9,16 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from demn.errors import DemnError
 from demn.files import StoryRow
-from demn.review import assignment, constants, edits, tokens
+from demn.review import assignment, causes, constants, edits, tokens
 from demn.review.constants import Answer, Reveal
 from demn.storage.database import Database
-from demn.storage.schema import annotators, judgments, sets, stories
+from demn.storage.schema import annotators, judgments, sets, stories, twins
 
 EDITABLE = {
     "title": "the title",
     "guidelines": "the guidelines",
     "per_story": "the number of people",
+    "causes": "the causes",
 }
 
 
@@ -29,18 +30,20 @@ class Plan:
     per_story: int = 2
     reveal: Reveal = "each"
     source: str = ""
+    causes: str = causes.DEFAULT
 
     def checked(self) -> dict[str, Any]:
         if self.reveal not in constants.REVEALS:
             raise DemnError(f"The model is revealed at one of: {', '.join(constants.REVEALS)}.")
-        return _editable(self.title, self.guidelines, self.per_story) | {
+        return _editable({name: getattr(self, name) for name in EDITABLE}) | {
             "checkpoint": self.checkpoint,
             "reveal": self.reveal,
             "source": constants.checked(self.source, "the file's name", constants.MAX_NOTE),
         }
 
 
-def _editable(title: str, guidelines: str, per_story: int) -> dict[str, Any]:
+def _editable(fields: Mapping[str, Any]) -> dict[str, Any]:
+    title, guidelines, per_story = fields["title"], fields["guidelines"], fields["per_story"]
     if not 1 <= per_story <= constants.MAX_PER_STORY:
         raise DemnError(f"From 1 to {constants.MAX_PER_STORY} people can judge each story.")
     return {
@@ -49,6 +52,7 @@ def _editable(title: str, guidelines: str, per_story: int) -> dict[str, Any]:
             guidelines.strip(), "the guidelines", constants.MAX_GUIDELINES
         ),
         "per_story": per_story,
+        "causes": causes.tidied(fields["causes"]),
     }
 
 
@@ -92,7 +96,7 @@ class ReviewSet:
         with self._locked() as connection:
             query = select(*sets.c[tuple(EDITABLE)]).filter_by(id=self.id)
             stored = connection.execute(query).one()._asdict()
-            values = _editable(**stored | dict(changes))
+            values = _editable(stored | dict(changes))
             if found := edits.conflicts({name: values[name] for name in changes}, seen, stored):
                 names = " and ".join(EDITABLE[name] for name in found)
                 raise DemnError(f"Nothing was saved, because {names} changed elsewhere meanwhile.")
@@ -122,6 +126,18 @@ class ReviewSet:
                     f"Story {number} was settled or reopened elsewhere, and that stands."
                 )
             connection.execute(update(stories).where(story).values(ruling=ruling))
+
+    def decide_twin(
+        self, number: int, annotator: int, seen: tuple[Sequence[str], int], accepted: bool
+    ) -> None:
+        """`seen` is the plot and the answer that the owner was shown."""
+        with self._locked(annotator) as connection:
+            story = select(stories.c.id).filter_by(set_id=self.id, number=number).scalar_subquery()
+            twin = (twins.c.story_id == story) & (twins.c.annotator_id == annotator)
+            stored = connection.execute(select(twins.c.plot, twins.c.answer).where(twin)).first()
+            if not stored or (stored.plot, stored.answer) != (list(seen[0]), seen[1]):
+                raise DemnError("Its writer has changed or withdrawn that twin: look again.")
+            connection.execute(update(twins).where(twin).values(accepted=accepted))
 
     def reissue(self, annotator: int) -> str:
         """A new personal token, in place of the old one. It cannot be read back later."""

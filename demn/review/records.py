@@ -12,7 +12,7 @@ from demn.files.cells import Cell
 from demn.inference.results import choice_of
 from demn.review.constants import HELD, JUDGED, SKIPPED, Answer, Reveal, as_answer
 from demn.review.owner import ReviewSet
-from demn.storage.schema import annotators, judgments, sets, stories, verdicts
+from demn.storage.schema import annotators, judgments, sets, stories, twins, verdicts
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,18 @@ class Judgment:
 
 
 @dataclass(frozen=True)
+class Twin:
+    annotator_id: int
+    plot: list[str]
+    answer: int
+    accepted: bool | None  # none until the owner has decided
+
+
+@dataclass(frozen=True)
 class Entry:
     per_story: int
     judgments: list[Judgment]
+    twins: list[Twin]
     number: int
     name: str
     plot: list[str]
@@ -97,6 +106,7 @@ class Records:
     checkpoint: str
     invitation: str | None
     created_at: datetime
+    causes: str
     members: dict[int, Member]
     entries: list[Entry]
 
@@ -117,6 +127,10 @@ def read(review: ReviewSet) -> Records:
             .where(annotators.c.set_id == review.id)
             .order_by(judgments.c.annotator_id)
         ).all()
+        written: dict[int, list[Twin]] = defaultdict(list)
+        theirs = select(twins).join(annotators).where(annotators.c.set_id == review.id)
+        for story, *values in connection.execute(theirs.order_by(twins.c.annotator_id)):
+            written[story].append(Twin(*values))
         rows = connection.execute(
             select(stories.c.id, *text, *verdicts.c["margin", "identity"])
             .select_from(stories.outerjoin(verdicts))
@@ -134,5 +148,7 @@ def read(review: ReviewSet) -> Records:
         p.id: Member(p.id, p.name, not p.token_digest, states[p.id, HELD], states[p.id, SKIPPED])
         for p in people
     }
-    entries = [Entry(head.per_story, judged[story], *values) for story, *values in rows]
+    entries = [
+        Entry(head.per_story, judged[story], written[story], *values) for story, *values in rows
+    ]
     return Records(**head._asdict(), members=members, entries=entries)

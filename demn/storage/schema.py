@@ -39,6 +39,7 @@ sets = Table(
     Column("checkpoint", Text, nullable=False),
     Column("invitation", Text),  # not hashed, so that the owner can copy it again
     Column("created_at", DateTime, nullable=False),
+    Column("causes", Text, nullable=False, server_default=""),  # one to a line
     sqlite_autoincrement=True,
 )
 
@@ -99,6 +100,17 @@ judgments = Table(
     Column("cause", Text),
     Column("note", Text, nullable=False),
     Column("passed", Boolean, nullable=False, server_default=false()),  # Next, on its verdict
+)
+
+# An annotator's change to a story's plot, which makes the other ending right.
+twins = Table(
+    "review_twins",
+    metadata,
+    Column("story_id", Integer, _parent("stories"), primary_key=True),
+    Column("annotator_id", Integer, _parent("annotators"), primary_key=True),
+    Column("plot", JSON, nullable=False),
+    Column("answer", Integer, nullable=False),
+    Column("accepted", Boolean),  # by the owner; none until they have decided
 )
 
 # The owner's cookies that no longer count, kept until they would have expired.

@@ -15,7 +15,7 @@ from hypothesis import strategies as some
 from streamlit.testing.v1 import AppTest
 
 from demn.checkpoint.metadata import Recorded
-from demn.data import corpora
+from demn.data import corpora, named
 from demn.engine import engine
 from demn.errors import DemnError
 from demn.files import read_stories
@@ -68,7 +68,7 @@ def test_the_least_certain_of_a_file_are_scored_whatever_their_ids(bilstm, monke
 
 @pytest.mark.corpus
 def test_the_least_certain_of_the_test_set_come_from_its_record(bilstm, monkeypatch):
-    rows = selection.corpus_rows(corpora.TEST)
+    rows = named.corpus_rows(corpora.TEST)
     recorded = {row.story.id: Recorded(row.row - 100.25, 0) for row in rows}
     monkeypatch.setitem(vars(bilstm.checkpoint), "margins", recorded)
     chosen = selection.least_certain(rows, 3, "bilstm", corpus=corpora.TEST)

@@ -346,7 +346,7 @@ def test_deleting_a_set_removes_all_of_it_and_no_other(database, recorder):
     doomed.delete()
     with database.reading() as connection:
         sizes = [len(connection.execute(select(t)).all()) for t in schema.metadata.tables.values()]
-    assert sizes == [1, 3, 0, 0, 0, 0]
+    assert sizes == [1, 3] + [0] * (len(sizes) - 2)
     assert list(owner.titles(database)) == [kept.id]
 
 

@@ -11,9 +11,10 @@ from demn.evaluation.comparison import Comparison
 from demn.evaluation.slices import Slice, is_right
 from demn.files import Format
 from demn.inference.results import Prediction
+from demn.storage import location
 from webapp.evaluate import routes
 from webapp.evaluate.results import FITTING, ORDERS, Results
-from webapp.shared import links, paging, plain
+from webapp.shared import access, handover, links, paging, plain
 
 PAGE = 10
 _FORMATS: dict[Format, str] = {"csv": "CSV", "xlsx": "XLSX", "jsonl": "JSON Lines"}
@@ -58,6 +59,12 @@ def show(results: Results, both: Comparison | None, within: Slice | None, key: s
         inside = f", in the slice “{within.value}”" if within else ""
         plain.notice(f"{len(shown):,} of {len(results.rows):,} shown{inside}", "line")
         page = paging.one_page(shown, PAGE, f"page-{key}-{hash(tuple(shown))}")
+        may_review = shown and access.is_owner() and not location.why_off()
+        if may_review and st.button(f"Send {len(shown):,} to Review", key="send", type="primary"):
+            filtered_by = [within and within.value, kind != "All" and kind.lower(), search.strip()]
+            named = [part[:80] for part in filtered_by if part]
+            rows = [results.rows[place] for place in shown]
+            handover.send(handover.Sent(results.source, named, rows, results.checkpoint.name))
     _rows(results, both, page, key)
     _downloads(results)
 

@@ -14,7 +14,6 @@ def show(*, owner: bool) -> None:
     props = {
         "owner": owner,
         "publicUrl": settings.public_url(),
-        "causes": constants.CAUSES,
         "maxNote": constants.MAX_NOTE,
     }
     component.show("review", props, "content" if owner else "stretch")

@@ -1,15 +1,13 @@
 """Controls that the owner's panels share."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, Literal, TypeVar
+from collections.abc import Callable
+from typing import Any, Literal
 
 import streamlit as st
 
 from demn.errors import DemnError
 from demn.review import constants, owner
 from webapp.shared import access
-
-T = TypeVar("T")
 
 
 def action(label: str, work: Callable[[], object], **options: Any) -> None:
@@ -28,14 +26,12 @@ def action(label: str, work: Callable[[], object], **options: Any) -> None:
     st.button(label, on_click=attempt, **options)
 
 
-def one_page(items: Sequence[T], size: int, key: str) -> Sequence[T]:
-    pages = -(-len(items) // size)
-    page = st.pagination(pages, key=key) if pages > 1 else 1
-    return items[(page - 1) * size : page * size]
-
-
 def instructions(
-    key: str, title: str = "", guidelines: str = "", per_story: int | Literal["min"] = "min"
+    key: str,
+    title: str = "",
+    guidelines: str = "",
+    per_story: int | Literal["min"] = "min",
+    causes: str = "",
 ) -> Callable[[], dict[str, Any]]:
     """The fields of a set that can change later. Returns what reads them, also in a callback."""
     st.text_input("Title", title, key=f"{key}-title", persist_state="session")
@@ -55,5 +51,12 @@ def instructions(
         key=f"{key}-per_story",
         persist_state="session",
         width=240,
+    )
+    st.text_area(
+        "Causes that annotators can tag, one to a line",
+        causes,
+        height=120,
+        key=f"{key}-causes",
+        persist_state="session",
     )
     return lambda: {name: st.session_state[f"{key}-{name}"] for name in owner.EDITABLE}

@@ -8,7 +8,7 @@ from typing import TypeVar
 import streamlit as st
 
 from demn.checkpoint import metadata
-from demn.data import corpora
+from demn.data import corpora, named
 from demn.data.corpora import Corpus
 from demn.engine import engine
 from demn.errors import DemnError
@@ -16,11 +16,13 @@ from demn.files import StoryRow
 from demn.review import constants, owner, selection
 from webapp.review import controls, markup
 from webapp.review.service import Service
-from webapp.shared import plain, status, upload
+from webapp.shared import handover, plain, status, upload
 
 T = TypeVar("T")
 _SOURCES = {"A file": None, "Test set": corpora.TEST, "Validation set": corpora.VALIDATION}
 _ALL, _SAMPLE, _UNCERTAIN = "All", "A random sample", "The least certain"
+_MISTAKES, _DISAGREEMENTS = "The model's mistakes", "Two models' disagreements"
+_SENT = "From Evaluate"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ class _Pool:
     name: str
     rows: Sequence[StoryRow]
     corpus: Corpus | None = None
+    filters: Sequence[str] = ()  # not for the title, where they would give annotators a hint
+
+    def described(self, *more: str) -> str:
+        parts = ", ".join([*self.filters, *more])
+        return f"{self.name} ({parts})" if parts else self.name
 
 
 @dataclass
@@ -43,55 +50,67 @@ def form(service: Service, key: str) -> int | None:
     once: _Once = st.session_state.setdefault(key, _Once())
     if once.made:
         return once.made
-    drawn = status.snapshot()
+    drawn, sent = status.snapshot(), handover.waiting()
+    if sent:  # so that the form starts from what was sent
+        key = f"{key}-{sent.id}"
     left, right = st.columns([3, 2], border=True)
     with left:
-        pool = _pool(key)
-        which = _choice("Which stories", [_ALL, _SAMPLE, _UNCERTAIN], f"{key}-which")
+        pool = _pool(key, sent)
+        ways = [_ALL, _SAMPLE, _UNCERTAIN, _MISTAKES, *[_DISAGREEMENTS] * (len(engine.offered) > 1)]
+        which = _choice("Which stories", ways, f"{key}-which")
         count = len(pool.rows) if pool else 0
         if which != _ALL:
             wanted = st.number_input("How many", 1, constants.MAX_STORIES, 100, width=240)
             count = min(count, wanted)
     with right:
-        typed = controls.instructions(key, per_story=owner.Plan.per_story)
+        typed = controls.instructions(key, per_story=owner.Plan.per_story, causes=owner.Plan.causes)
         reveal = _choice(
             "Reveal the model",
             list(constants.REVEALS),
             f"{key}-reveal",
             constants.REVEALS.__getitem__,
         )
-        model = _choice("Model", engine.offered, f"{key}-model", metadata.title)
-        ready = engine.answering(model) == model
-        if not ready:
-            plain.notice(
-                engine.status(model).reason or f"{metadata.title(model)} is still loading."
-            )
+        model = _choice(
+            "Model", engine.offered, f"{key}-model", metadata.title, sent and sent.model
+        )
+        models = [model]
+        if which == _DISAGREEMENTS:
+            others = [name for name in engine.offered if name != model]
+            models.append(_choice("Other model", others, f"{key}-not-{model}", metadata.title))
+        absent = [name for name in models if engine.answering(name) != name]
+        for name in absent:
+            plain.notice(engine.status(name).reason or f"{metadata.title(name)} is still loading.")
         status.follow(drawn)
-        label = f"Make a set of {markup.count(count, 'story', 'stories')}" if pool else "Make a set"
-        if not (st.button(label, type="primary", disabled=not (pool and ready)) and pool):
+        size = "up to " * (which in {_MISTAKES, _DISAGREEMENTS})
+        size += markup.count(count, "story", "stories")
+        label = f"Make a set of {size}" if pool else "Make a set"
+        if not (st.button(label, type="primary", disabled=not pool or bool(absent)) and pool):
             return None
-        title, guidelines, per_story = typed().values()
-        source = pool.name if which == _ALL else f"{pool.name} ({which.lower()})"
+        title, guidelines, per_story, causes = typed().values()
+        source = pool.described() if which == _ALL else pool.described(which.lower())
         title = title.strip() or pool.name[: constants.MAX_NAME]
-        plan = owner.Plan(title, model, guidelines, per_story, reveal, source)
+        plan = owner.Plan(title, model, guidelines, per_story, reveal, source, causes)
         try:
             plan.checked()  # before any slow scoring
-            rows = _select(pool, which, count, model)
+            rows = _select(pool, which, count, models)
             with once.lock:
                 once.made = once.made or owner.create(service.database, plan, rows).id
         except DemnError as error:
             plain.notice(str(error), "problem")
             return None
     upload.forget(f"{key}-upload")
+    handover.clear()
     service.recorder.wake()
     return once.made
 
 
-def _choice(label: str, options: list[T], key: str, name: Callable[[T], str] = str) -> T:
+def _choice(
+    label: str, options: list[T], key: str, name: Callable[[T], str] = str, default: T | None = None
+) -> T:
     return st.segmented_control(
         label,
         options,
-        default=options[0],
+        default=default or options[0],
         required=True,
         format_func=name,
         key=key,
@@ -99,13 +118,18 @@ def _choice(label: str, options: list[T], key: str, name: Callable[[T], str] = s
     )
 
 
-def _pool(key: str) -> _Pool | None:
-    corpus = _SOURCES[_choice("Stories", list(_SOURCES), f"{key}-source")]
+def _pool(key: str, sent: handover.Sent | None) -> _Pool | None:
+    source = _choice("Stories", [*[_SENT] * bool(sent), *_SOURCES], f"{key}-source")
+    if sent and source == _SENT:
+        pool = _Pool(sent.name, sent.rows, filters=sent.filters)
+        plain.notice(f"{pool.described()}: {markup.count(len(pool.rows), 'story', 'stories')}")
+        return pool
+    corpus = _SOURCES[source]
     if corpus is None:
         chosen = upload.choose_stories(f"{key}-upload", upload.OWNER_STORIES)
         return _Pool(chosen.name, chosen.rows) if chosen else None
     try:
-        rows = selection.corpus_rows(corpus)
+        rows = named.corpus_rows(corpus)
     except DemnError as error:
         plain.notice(str(error), "problem")
         return None
@@ -113,8 +137,8 @@ def _pool(key: str) -> _Pool | None:
     return _Pool(corpus.title, rows, corpus)
 
 
-def _select(pool: _Pool, which: str, count: int, model: str) -> Sequence[StoryRow]:
-    if which != _UNCERTAIN:
+def _select(pool: _Pool, which: str, count: int, models: list[str]) -> Sequence[StoryRow]:
+    if which in {_ALL, _SAMPLE}:
         return selection.sample(pool.rows, count)
     bar, total = st.progress(0.0, "Scoring the stories"), len(pool.rows)
 
@@ -122,4 +146,11 @@ def _select(pool: _Pool, which: str, count: int, model: str) -> Sequence[StoryRo
         if scored % 32 == 0:
             bar.progress(scored / total, f"Scored {scored:,} of {total:,} stories")
 
-    return selection.least_certain(pool.rows, count, model, corpus=pool.corpus, progress=advance)
+    rows, corpus = pool.rows, pool.corpus
+    if which == _UNCERTAIN:
+        return selection.least_certain(rows, count, models[0], corpus=corpus, progress=advance)
+    if which == _MISTAKES:
+        found = selection.mistakes(rows, models[0], corpus=corpus, progress=advance)
+    else:
+        found = selection.disagreements(rows, *models, corpus=corpus, progress=advance)
+    return selection.sample(found, count)

@@ -21,6 +21,7 @@ from webapp.review import (
     roster,
     service,
     set_settings,
+    twins,
 )
 from webapp.review.markup import count
 from webapp.shared import access, plain
@@ -90,8 +91,15 @@ def _report(review: ReviewSet) -> None:
     st.html(_figures(found))
     st.html(f'<p class="review-facts">{escape(_facts(found))}</p>')
     _invitation(review, found)
-    names = ["Annotators", "Disagreements", "Checks of the model", "Export", "Settings"]
-    panels = [roster.show, disputes.show, checks.show, downloads.show, set_settings.show]
+    names = ["Annotators", "Disagreements", "Checks of the model", "Twins", "Export", "Settings"]
+    panels = [
+        roster.show,
+        disputes.show,
+        checks.show,
+        twins.show,
+        downloads.show,
+        set_settings.show,
+    ]
     for tab, panel in zip(st.tabs(names), panels, strict=True):
         with tab:
             panel(review, found)

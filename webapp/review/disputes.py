@@ -4,10 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from demn.review.constants import Answer, as_answer
+from demn.review.constants import Answer
 from demn.review.owner import ReviewSet
 from demn.review.records import Entry, Records
 from webapp.review import controls, markup
+from webapp.shared import paging
 
 PAGE = 10
 
@@ -39,7 +40,7 @@ def show(review: ReviewSet, found: Records) -> None:
             return f"Story {entry.number} is no longer settled."
         return f"Story {entry.number} is settled: {markup.ANSWER_NAMES[ruling].lower()}."
 
-    for entry in controls.one_page(entries, PAGE, f"review-page-{found.id}-{chosen}"):
+    for entry in paging.one_page(entries, PAGE, f"review-page-{found.id}-{chosen}"):
         key = f"dispute-{found.id}-{entry.number}"
         with st.container(border=True, key=key):
             st.html(_card(entry, found))
@@ -67,7 +68,4 @@ def _card(entry: Entry, found: Records) -> str:
         )
         for judgment in entry.counted
     ]
-    for who, answer in ("The file's label", as_answer(entry.label)), ("The model", entry.model):
-        if answer:
-            chips.append(markup.chip(who, answer))
-    return markup.story(f"Story {entry.number} · id {entry.name}", entry.plot, entry.endings, chips)
+    return markup.entry_card(entry, chips)

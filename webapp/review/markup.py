@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from demn.review.constants import Answer
+from demn.review.constants import Answer, as_answer
+from demn.review.records import Entry
 
 ANSWER_NAMES: dict[Answer, str] = {
     "1": "Ending 1",
@@ -38,13 +39,24 @@ def chip(who: str, answer: Answer, more: str = "") -> str:
     return f'<span class="review-chip answer-{answer}">{escape(who)}: {said}</span>'
 
 
-def story(heading: str, plot: Sequence[str], endings: Sequence[str], chips: Iterable[str]) -> str:
+def heading(entry: Entry) -> str:
+    return f"Story {entry.number} · id {entry.name}"
+
+
+def entry_card(entry: Entry, chips: Iterable[str]) -> str:
+    """With chips for the file's label and the model's choice after those given."""
+    known = ("The file's label", as_answer(entry.label)), ("The model", entry.model)
+    chips = [*chips, *(chip(who, answer) for who, answer in known if answer)]
+    return story(heading(entry), escape(" ".join(entry.plot)), entry.endings, chips)
+
+
+def story(heading: str, plot_html: str, endings: Sequence[str], chips: Iterable[str]) -> str:
     options = "".join(
         f'<p class="answer-{n}"><b>{n}</b>{escape(text)}</p>' for n, text in enumerate(endings, 1)
     )
     return (
         f'<div class="review-story"><small>{escape(heading)}</small>'
-        f"<p>{escape(' '.join(plot))}</p>{options}<div>{''.join(chips)}</div></div>"
+        f"<p>{plot_html}</p>{options}<div>{''.join(chips)}</div></div>"
     )
 
 

@@ -47,6 +47,10 @@ class Undone(OnStory):
     answer: Answer | None
 
 
+class Twinned(Answered):
+    plot: str
+
+
 class Marks(Body):
     revised: Answer | None = None
     model_right: bool | None = None
@@ -91,6 +95,11 @@ def _check(body: Checked) -> dict[str, Any]:
     return asdict(_me(body).check(body.story, changes, seen))
 
 
+def _twin(body: Twinned) -> dict[str, Any]:
+    _me(body).write_twin(body.story, body.plot, body.answer)
+    return {}
+
+
 def _export(request: Request) -> Response:
     if not access.is_owner_cookie(request.cookies.get(access.COOKIE)):
         return PlainTextResponse("Only the owner can export: sign in on the Review page.", 403)
@@ -125,6 +134,7 @@ def routes() -> list[Route]:
         _call("skipped", Linked, lambda b: asdict(_me(b).return_to_skipped())),
         _call("reveal", OnStory, lambda b: asdict(_me(b).reveal(b.story, _service().recorder))),
         _call("check", Checked, _check),
+        _call("twin", Twinned, _twin),
         _call("next", OnStory, lambda b: asdict(_me(b).move_on(b.story))),
         *sign_in.ROUTES,
         Route("/ui/review/export/{set:int}/{table}.{format}", threads.blocking(_export)),

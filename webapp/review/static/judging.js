@@ -112,8 +112,9 @@ export async function judge(screen, token, options, signal) {
       else showQueue();
     });
     const store = (changes, seen) => call("check", { story, changes, seen });
+    const storeTwin = (plot, answer) => call("twin", { story, plot, answer });
     show(
-      revealedView(shown, options, { store, complain, next, stage }),
+      revealedView(shown, options, { store, storeTwin, complain, next, stage }),
       keyButton(
         "U",
         "Back",

@@ -7,6 +7,7 @@ import { keyOf } from "../../shared/static/keyboard.js";
 import { verdictSummary } from "../../shared/static/verdict.js";
 import { keyButton, toggles } from "./keys.js";
 import { saver } from "./saving.js";
+import { twinEditor } from "./twin.js";
 
 const ANSWERS = [
   ["1", "1", "Ending 1"],
@@ -17,7 +18,7 @@ const ANSWERS = [
 const TYPING_PAUSE = 500; // ms
 
 function causeField(causes, chosen, onChoose, stage) {
-  const options = Object.entries({ "": "None", ...causes });
+  const options = [["", "None"], ...causes];
   let byPointer = false; // then the shortcuts take over again
   function onchange() {
     onChoose(list.value || null);
@@ -37,13 +38,15 @@ function causeField(causes, chosen, onChoose, stage) {
 }
 
 export function revealedView(
-  { card, blind, model, check, place },
-  { causes, maxNote },
-  { store, complain, next, stage },
+  { card, blind, model, check, place, causes, twin },
+  { maxNote },
+  { store, storeTwin, complain, next, stage },
 ) {
   const status = h("span.small.saved", { role: "status" });
   const fields = {}; // by name in `check`, each with a `show(value)`
+  const editor = twinEditor(card, twin, () => check.revised ?? blind, { store: storeTwin, complain, stage });
   function redraw() {
+    editor.redraw();
     for (const [name, { show }] of Object.entries(fields)) show(check[name]);
     if (note.value !== check.note) note.value = check.note;
   }
@@ -121,6 +124,7 @@ export function revealedView(
       ),
     ),
     highlightsBlock(model),
+    editor.element,
     h(
       "section.card.check",
       marks("The model is", "model_right", [
@@ -142,5 +146,5 @@ export function revealedView(
     ),
   );
   linkHover(element, model);
-  return { element, save, unsaved };
+  return { element, save: () => save().then(editor.save), unsaved: () => unsaved() || editor.unsaved() };
 }

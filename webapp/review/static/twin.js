@@ -1,0 +1,73 @@
+// The annotator's twin of a story: a small change to the plot that makes the other ending right.
+
+import { button, h } from "../../shared/static/dom.js";
+import { keyOf } from "../../shared/static/keyboard.js";
+import { keyButton } from "./keys.js";
+
+const OTHER = { 1: "2", 2: "1" };
+
+/**
+ * `answer()` is the annotator's present answer. `store(plot, answer)` saves a twin, and withdraws it
+ * when the plot is empty. Call `redraw` when their answer changes.
+ */
+export function twinEditor(card, stored, answer, { store, complain, stage }) {
+  const original = card.plot.map((sentence) => sentence.replace(/\s+/g, " ")).join("\n");
+  let saved = stored ? stored.plot.join("\n") : original;
+  let target = stored?.answer;
+  const box = h("textarea", { rows: card.plot.length + 1, "aria-label": "The twin's plot", onkeydown }, saved);
+  const [ending, status] = [h("p.twin-ending"), h("span.small", { role: "status" }, stored ? "Twin saved" : "")];
+  const unsaved = () => box.value !== saved;
+
+  async function save() {
+    if (!unsaved()) return;
+    const typed = box.value.trim() ? box.value : original;
+    await store(typed === original ? "" : typed, target).catch((error) => {
+      throw new Error(`Your twin is not saved yet. ${error.message}`);
+    });
+    if (!box.value.trim()) box.value = original;
+    saved = typed;
+    status.textContent = typed === original ? "" : "Twin saved";
+  }
+  const saveNow = () =>
+    save().then(
+      () => complain(),
+      (error) => complain(error.message),
+    );
+
+  function onkeydown(event) {
+    if (keyOf(event) !== "Escape") return;
+    event.preventDefault();
+    stage.focus({ preventScroll: true });
+    saveNow();
+  }
+
+  function discard() {
+    box.value = original;
+    saveNow().then(redraw);
+  }
+
+  const form = h(
+    "div.twin-form",
+    { hidden: !stored },
+    h("p.small", "Change as little as you can, with one sentence to a line, so that this ending becomes right:"),
+    ending,
+    box,
+    h("div.buttons", button("Save twin", saveNow), button("Discard", discard), status),
+  );
+
+  function open() {
+    form.hidden = false;
+    box.focus();
+  }
+  const opener = keyButton("E", "Write a twin", open);
+  const element = h("section.card.twin", opener, form);
+
+  function redraw() {
+    if (box.value === original && !unsaved()) target = OTHER[answer()]; // a begun twin keeps its ending
+    element.hidden = !target;
+    opener.toggleAttribute("disabled", !target);
+    ending.textContent = target ? card.endings[target - 1] : "";
+  }
+  redraw();
+  return { element, save, unsaved, redraw };
+}
