@@ -11,9 +11,12 @@ from typer import Argument, Option
 
 from demn import atomic, lecture
 from demn.checkpoint import destination
-from demn.checkpoint.metadata import BUILT_IN, sha256
-from demn.cli.inputs import ColumnNames, read
+from demn.checkpoint.metadata import BUILT_IN, DEFAULT, Checkpoint, sha256
+from demn.cli.inputs import ColumnNames, read, read_rows
 from demn.errors import DemnError
+from demn.progress import say
+
+FEW_STORIES = 500  # with fewer, fine-tuning is suggested
 
 
 def train(
@@ -29,6 +32,9 @@ def train(
         bool, Option("--replace", help="Replace the checkpoint that --out already holds.")
     ] = False,
     seed: int = 0,
+    source: Annotated[
+        str | None, Option("--from", metavar="C", help="Fine-tune this checkpoint on --stories.")
+    ] = None,
     stories: Annotated[
         str | None, Option(metavar="FILE", help="Train on these, not the 2016 validation set.")
     ] = None,
@@ -45,7 +51,9 @@ def train(
     columns: ColumnNames = None,
 ) -> None:
     """Make a checkpoint. Run the same command again to resume."""
-    work = work or Path("runs", recipe)
+    if source and (recipe != "plain" or vectors or not stories):
+        raise DemnError("--from needs --stories FILE, and takes neither a recipe nor --vectors.")
+    work = work or Path("runs", "fine-tune" if source else recipe)
     out = out or work / "checkpoint"
     produce = partial(destination.produce, out=out, work=work, replace=replace)
     if recipe == "tagger":
@@ -55,12 +63,28 @@ def train(
         with atomic.exclusive(work / "model-best"):  # spaCy's name for it, whatever the seed
             print(json.dumps(produce(make, inputs=f"{teacher} {seed}", layout=destination.TAGGER)))
         return
-    words = ["demn", "train", recipe, "--seed", str(seed)]
-    for option, value in ("--stories", stories), ("--vectors", vectors):
+    words = ["demn", "train", *([] if source else [recipe]), "--seed", str(seed)]
+    for option, value in ("--from", source), ("--stories", stories), ("--vectors", vectors):
         words += [option, Path(value).name] if value else []
     words += [word for names in columns or [] for word in ("--columns", names)]
     words += [word for change in changes or [] for word in ("--set", change)]
     command = shlex.join(words)
+    if source and stories:
+        base = Checkpoint.open(source)
+        if base.folder.resolve() == out.resolve():
+            raise DemnError("--from names the folder to be written: choose another --out.")
+        from demn.training import finetune
+
+        tuning = finetune.settings_for(base).changed(changes or [])
+        labelled = finetune.labelled(read_rows(stories, columns))
+        tune = partial(finetune.fine_tune, base, labelled, tuning, work=work, seed=seed)
+        scores = produce(
+            lambda folder: tune(out=folder, command=command),
+            inputs=ascii([command, base.identity, tuning.model_dump_json(), labelled]),
+        )
+        say("\n".join(finetune.lines(scores)))
+        print(json.dumps({"checkpoint": str(out), **scores}))
+        return
     if recipe in lecture.NAMES:
         if stories or vectors:
             raise DemnError(f"{recipe} takes neither --stories nor --vectors.")
@@ -84,6 +108,11 @@ def train(
     material = list(read(stories or "validation", columns))
 
     def learn(folder: Path) -> dict[str, Any]:
+        if run.FEWEST_PLOTS <= len(material) < FEW_STORIES:
+            say(
+                f"{len(material):,} stories are too few for a network that starts from nothing. "
+                f"You probably want `demn train --from {DEFAULT} --stories FILE`."
+            )
         is_bilstm = chosen.network.encoder.kind == "bilstm"
         table = choose_lexicon(vectors, material) if is_bilstm else None
         return run.train(chosen, material, table, out=folder, work=work, seed=seed, command=command)

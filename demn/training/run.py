@@ -17,6 +17,7 @@ from demn.model.backbone import Projection
 from demn.model.bilstm import BiLstmEncoder
 from demn.model.config import NetworkConfig
 from demn.model.lexicon import Lexicon
+from demn.model.network import Demn
 from demn.text.story import Story
 from demn.training.datasets import DatasetBuilder, split
 from demn.training.recipes import Recipe
@@ -102,9 +103,13 @@ def checked_split(stories: Sequence[Story]) -> tuple[list[Story], list[Story]]:
 def new_student(config: NetworkConfig, words: Lexicon | None, seed: int) -> Predictor:
     """An untrained network on the best device."""
     torch.manual_seed(seed)
+    return as_student(store.build(config, words))
+
+
+def as_student(network: Demn) -> Predictor:
+    """On the best device, in the precision that trains fastest there."""
     kind = device.choose().kind
-    network = store.build(config, words).to(kind)
-    student = Predictor(network, bfloat16=device.has_bfloat16(kind))
+    student = Predictor(network.to(kind), bfloat16=device.has_bfloat16(kind))
     if student.bfloat16 or (kind == "cpu" and int8.available()):
         for module in network.modules():
             if isinstance(module, Projection):

@@ -30,6 +30,7 @@ def train(demn, tmp_path):
         status, out, err = demn("train", *sources, "--work", tmp_path / name, *QUICK, *more)
         assert status == 0, err
         assert "held-out accuracy" in err
+        assert "You probably want `demn train --from" in err
         return Checkpoint.open(json.loads(out)["checkpoint"])
 
     return go
