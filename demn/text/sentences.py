@@ -33,7 +33,9 @@ _BLANKED = re.compile(rf'{_EMOJI}|(?<=[.!?])\*+(?=\s)|(?<=\d)"(?= [a-z])')
 _PLAIN_WORD = re.compile(
     rf"""(?<![\w.])(?:me|ill|art|ok|id|may|fed|ken|con|ma|no|mph)(?=\.(?!\s*\d))
     | (?<=\w['’])\w(?=\.)
-    | (?<![\w.])(?:i(?=\.\s+(?!\w\.))|[a-z](?=\.\s+{_OPENER}(?!\.))|(?:al|jan|cal)(?=\.\s+[a-z]))
+    | (?<![\w.])(?:i(?=\.\s+(?!\w\.))|[a-z](?=\.\s+{_OPENER}(?!\.)))
+    | (?<![\w.])(?:al|cal|min|oz|jan|jun|dec)(?=\.\s+(?:(?-i:[A-Z])|{_OPENER}))
+    | (?<=\ban\s)[a-f](?=\.\s) | (?<=\ba\s)[a-f](?=\.\s)
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -41,7 +43,7 @@ _ABBREVIATED = re.compile(r"\b(?:approx|appt|apt|est|incl|misc|govt|lbs|hrs|mins
 # Where sentencex goes on: after a quotation in lower case, an aside in brackets, or "what?!".
 _ENCLOSED = r"""(?<!\w)(?:"[^"]*|“[^“”]*|\([^()]*)"""
 _AFTER_ENCLOSED = re.compile(
-    rf"""(?:^\s*\([^()]*[.!?]\)\s+|{_ENCLOSED}[.!?]["”]\s+(?=["“]|{_OPENER})"""
+    rf"""(?:^\s*\([^()]*[.!?]\)\s+|{_ENCLOSED}[.!?]["”]\s+(?=["“]|{_OPENER}|(?<=\.["”] )\w)"""
     rf"""|^[^"“(]*?[!?]{{2,}}\s+(?={_OPENER}))"""
 )
 
@@ -54,7 +56,7 @@ _SAYING = (
 # A speaker and a verb of saying, with no speech or object of their own: "Nia asked."
 _SPEECH_TAG = re.compile(
     rf"""(?:{_SAYING}\s|(?:[\w'’.]+\s+){{1,4}}{_SAYING}
-    (?:\s+(?:him|her|me|them|us|(?:his|her|my|the|their)\s+\w+|\w+ly|back|out|again|(?-i:[A-Z]\w+)))*
+    (?:\s+(?:him|her|me|them|us|(?:his|her|my|the|their)\s+\w+|\w+ly|back|out|again|(?-i:[A-Z][a-z]+)))*
     (?:[.!]|$|,\s+(?!["“'‘])|\s+(?:as|at|with|to|from|in|when|while|and|before|after|over|through)\b))
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -122,7 +124,8 @@ def _unwrap(lines: list[str]) -> list[str]:
     capitalised = any(line.lstrip("\"'“‘(")[:1].isupper() for line in seen)
     # Someone who ends each line themselves starts no sentence in mid-line, nor a line mid-sentence.
     wrapped = width >= _NARROWEST_WRAP and (
-        any(len(_split(line)) > 1 for line in seen)
+        any(part.rstrip(_CLOSERS).endswith(".") for line in seen for part in _split(line)[:-1])
+        or (any(len(_split(line)) > 1 for line in seen) and _is_closed(seen[-1]))
         or (capitalised and any(b[0].islower() and not _is_closed(a) for a, b in pairwise(seen)))
     )
 
@@ -141,7 +144,7 @@ def _unwrap(lines: list[str]) -> list[str]:
         return bool(
             _UNFINISHED.search(line)
             or (capitalised and word[0].islower())
-            or (full and (wrapped or (word == following and _is_closed(word))))
+            or (full and (wrapped or (capitalised and word == following and word[-1] == ".")))
         )
 
     joined = lines[:1]

@@ -82,6 +82,8 @@ def test_splitting_loses_nothing_but_white_space(text):
         "(Nobody had told him.)|He walked in.|what?!|he froze.",
         "It was late.\u200b|We\xad left.\u200e|Dr\u2060. Wu stayed.",
         "we left early.|when the rain finally stopped the whole town came out to look at the river",
+        'the sign said "no dogs."|rex could not read.|he got an a.|max did not.',
+        "Ana sat by Jun.|Jun got a B.|Ana left in Jan. and never wrote.",
         "他很饿。|他去了饭店。",
     ],
 )
@@ -119,6 +121,10 @@ def test_every_example_survives_wrapping_and_lower_case():
         (
             "Bo trained for months and months\nHe won.\nJo lost\nWe left.",
             "Bo trained for months and months|He won.|Jo lost|We left.",
+        ),
+        (
+            "did we win?? i was out\nwe are all dancing in the street\nreally?\nyes lol",
+            "did we win??|i was out|we are all dancing in the street|really?|yes lol",
         ),
         ("Bo ran\nhe won\nwe left.", "Bo ran|he won|we left."),
         ("i met mr. lee\nhe was late\nwe left", "i met mr. lee|he was late|we left"),
