@@ -84,11 +84,14 @@ def click() -> Iterator[str]:
         _wait_for_solved(page)
         ours, theirs = [], []
         for story in corpora.stories(corpora.TEST)[:CLICKS]:
+            page.locator(".reason[data-whole]").wait_for()  # so that the model is idle
+            page.get_by_role("button", name="Edit", exact=True).click()
             for number, text in enumerate((*story.plot, *story.endings)):
                 page.locator(".editor textarea").nth(number).fill(text)
-            took = _click(page, ".verdict .summary", ".kept", ".breakdown")
-            model = page.locator(".device").inner_text().split()[-2]
-            ours.append(took - float(model.replace(",", "")))
+            with page.expect_request_finished(lambda r: r.url.endswith("/predict")) as asked:
+                took = _click(page, ".verdict .told")
+            timing = asked.value.timing
+            ours.append(took - (timing["responseStart"] - timing["requestStart"]))
             theirs.append(_click(button_page, '[data-testid="stMarkdown"]'))
     measure = "Predict click to painted result, less the model's time"
     yield rows.compared(measure, median(ours), median(theirs), "ms", at_most=1.5)

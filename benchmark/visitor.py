@@ -47,6 +47,11 @@ def _solve(url: str, story: Story, by_link: bool) -> dict[str, Any]:
         return dict(reply.json())
 
     if by_link:
-        return post("link", story=links.encode(story))
-    post("link")  # the opening story
-    return post("predict", plot=story.plot, endings=story.endings)
+        reply = post("link", story=links.encode(story))
+    else:
+        post("link")  # the opening story
+        reply = post("predict", plot=story.plot, endings=story.endings)
+    if reply.get("verdict") and not reply["explanation"]:
+        linked = {"story": reply["story"]["code"], "checkpoint": reply["verdict"]["checkpoint"]}
+        reply["explanation"] = post("probe", question="explain", **linked)
+    return reply

@@ -6,12 +6,14 @@ A rig that names something which no longer exists stops the server, and so fails
 import os
 import sys
 import time
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from unittest.mock import patch
 
 from demn import cli, settings
+from demn.checkpoint import metadata
 from demn.data import corpora
 from demn.engine import Engine
 from demn.errors import BusyError
@@ -38,6 +40,19 @@ def busy_while_a_file_named_full_exists():
             raise BusyError("The model is busy.")
 
     return _before(Queue, "run", refuse)
+
+
+def a_crowded_queue():
+    return patch.object(Queue, "__len__", lambda _: 50)
+
+
+def three_built_in_models():
+    """Each is a folder in the working folder."""
+    names = {"first": "First", "second": "Second", "bilstm": "BiLSTM"}
+    both = ExitStack()
+    both.enter_context(patch.dict(metadata.BUILT_IN, names, clear=True))
+    both.enter_context(checkpoints_in_the_working_folder())
+    return both
 
 
 def loading_until_a_file_named_go_exists():

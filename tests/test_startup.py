@@ -22,7 +22,7 @@ from demn.inference import device
 from demn.model.config import DebertaConfig
 from demn.text.story import Story
 from tests import rigged
-from tests.pages import expect_solved, field, press, settle, values
+from tests.pages import edit, expect_solved, field, press, settle, values
 from tests.support import PATIENCE, local_host, serving
 from webapp.shared import links
 
@@ -113,9 +113,11 @@ def test_while_loading_and_with_no_backbone_the_page_says_so(tmp_path, new_page)
     with serving(tmp_path, command=command, until=bool, **variables) as running:
         page = new_page(running.url)
         expect_solved(page, samples.opening())
+        expect(page.locator(".reason[data-whole]")).to_be_visible()
+        press(page, "Look inside")
         expect(page.locator(".device")).to_contain_text("stored result, while the model loads")
         assert running.call("/api/ready")[0] == 503
-        field(page, "Ending 2").fill("Nobody came.")
+        edit(page, ending_2="Nobody came.")
         press(page, "Predict")
         expect(page.locator(".note")).to_contain_text("The model is loading")
         expect(page.locator(".kept")).to_have_count(0)
@@ -124,7 +126,7 @@ def test_while_loading_and_with_no_backbone_the_page_says_so(tmp_path, new_page)
         expect_solved(page, replace(story, endings=(story.endings[0], "Nobody came.")))
         expect(page.locator(".note").first).to_contain_text("BiLSTM answers instead. The backbone")
         expect(page.locator(".note").first).to_contain_text("DEMN_OFFLINE")
-        expect(page.locator(".device")).to_contain_text("BiLSTM")
+        expect(page.locator(".caveat")).to_contain_text("BiLSTM")
 
         page.get_by_role("link", name="About").click()
         for name in BUILT_IN:
@@ -183,20 +185,20 @@ def test_bilstm_answers_while_the_backbone_downloads_and_then_both_do(tmp_path, 
         small = expect_solved(page, story, "bilstm")
         expect(page.locator(".note").first).to_have_text("BiLSTM answers until DeBERTa is ready.")
         expect(page.locator(".download")).to_contain_text("of 738 MB")
-        field(page, "Ending 2").fill("half typ")
+        edit(page, ending_2="half typ")
         released.set()
-        expect(page.locator(".device")).to_contain_text("DeBERTa")
-        large = expect_solved(page, story, "deberta")
+        expect(page.locator(".caveat")).to_have_count(0)
         expect(field(page, "Ending 2")).to_have_value("half typ")
+        press(page, "Back")
+        large = expect_solved(page, story, "deberta")
 
         press(page, "Challenge it")
         press(page, "Compare with BiLSTM")
         expect(page.locator(".opinion")).to_have_count(2)
         margins = values(page.locator(".opinion"), "margin")
         assert margins == pytest.approx([large.margin, small.margin], abs=1e-3)
-        press(page, "BiLSTM")
         page.wait_for_url("**m=bilstm*")
         visitor = new_page(page.url)
         settle(visitor)
-        expect(visitor.locator(".device")).to_contain_text("BiLSTM")
+        expect(visitor.locator(".caveat")).to_contain_text("BiLSTM")
     shutil.rmtree(tmp_path / "hub")

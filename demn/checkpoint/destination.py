@@ -40,6 +40,7 @@ NETWORK = Layout(
         metadata.SCORES,
         metadata.MARGINS,
         metadata.OPENING,
+        metadata.EXAMPLES,
         *metadata.WORD_TABLE,
     ),
 )

@@ -30,6 +30,7 @@ TRAINED_ON = "trained_on.txt"
 SCORES = "scores.json"
 MARGINS = "margins.csv"
 OPENING = "opening.json"
+EXAMPLES = "examples.json"
 _PLAIN_NAME = re.compile(r"[^\W_][\w .+=-]*")  # it stays as it is in a label's Markdown
 WORD_TABLE = ("words.txt", "vectors.safetensors")  # lexicon.FILES, whose module needs PyTorch
 # In format 1, `chains` read the table that was shipped with `bilstm`, and did not say so.

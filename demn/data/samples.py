@@ -1,8 +1,10 @@
 """Stories to try: the test set if it is here, and the project's own otherwise."""
 
 import csv
+import tomllib
 from contextlib import suppress
 from functools import cache
+from typing import Any, NamedTuple
 
 from demn import settings
 from demn.data import contrast, corpora
@@ -28,12 +30,22 @@ PAPER_STORIES = {
 }
 
 
-@cache
-def titled_examples() -> dict[str, Story]:
+class Themed(NamedTuple):
+    title: str
+    lesson: str  # what to look for
+    story: Story
+
+
+def examples() -> list[Story]:
     """The model-written stories of `assets/examples.csv`."""
+    return list(_examples().values())
+
+
+@cache
+def _examples() -> dict[str, Story]:
     with (settings.ASSETS / "examples.csv").open(encoding="utf-8", newline="") as file:
         return {
-            row["title"]: Story(
+            row["id"]: Story(
                 tuple(row[f"sentence{n}"] for n in range(1, 5)),
                 (row["ending1"], row["ending2"]),
                 row["id"],
@@ -43,12 +55,30 @@ def titled_examples() -> dict[str, Story]:
         }
 
 
-def examples() -> list[Story]:
-    return list(titled_examples().values())
+def themed() -> list[Themed]:
+    """Stories that each teach one thing."""
+    return _themes()["theme"]
+
+
+def hard() -> list[Themed]:
+    """Stories that each need a skill which a model may lack."""
+    return _themes()["hard"]
+
+
+@cache
+def _themes() -> dict[str, list[Themed]]:
+    def read(row: dict[str, Any]) -> Themed:
+        story = _examples().get(row["id"]) or Story(
+            tuple(row["plot"]), tuple(row["endings"]), row["id"], row.get("answer")
+        )
+        return Themed(row.get("title", ""), row["lesson"], story)
+
+    tables = tomllib.loads((settings.ASSETS / "themes.toml").read_text("utf-8"))
+    return {name: list(map(read, rows)) for name, rows in tables.items()}
 
 
 def opening() -> Story:
-    return next(story for story in examples() if story.id == OPENING)
+    return _examples()[OPENING]
 
 
 def from_papers() -> dict[str, Story]:
@@ -69,7 +99,7 @@ def twin(story: Story) -> Story | None:
 def recognise(story: Story) -> tuple[Story, str | None]:
     """The same story with its id and right ending, and its source, if the text is one we know."""
     sources = {
-        "examples": examples(),
+        "examples": examples() + [each.story for each in (*themed(), *hard())],
         "pairs": contrast.stories_of(contrast.model_written("final")),
     }
     for name, corpus in ("test", corpora.TEST), ("validation", corpora.VALIDATION):

@@ -8,7 +8,7 @@ from demn.checkpoint.metadata import Checkpoint
 from demn.data import contrast, corpora, samples, visitor_stories
 from demn.evaluation import measure, visitor_style
 from demn.evaluation.summary import Report, summarise
-from demn.inference import opening
+from demn.inference import opening, showcase
 from demn.inference.explain import explain, predict
 from demn.inference.predictor import Model
 from demn.model.config import Switches
@@ -58,6 +58,7 @@ def record(checkpoint: Checkpoint) -> Report:
         metadata.MARGINS: f"id,margin,without_exposition\n{lines}",
         metadata.SCORES: json.dumps(scores, indent=2) + "\n",
         metadata.OPENING: opening.dump(checkpoint, explain(model, samples.opening())),
+        metadata.EXAMPLES: showcase.measure(model),
     }
     atomic.write({checkpoint.folder / name: text for name, text in files.items()})
     return scores

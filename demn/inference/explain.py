@@ -82,9 +82,10 @@ def explain(model: Model, story: Story) -> Explanation:
         memory_scale=model.checkpoint.config.memory_scale,
         turn_margins=turn_margins,
         gated=config.encoder.kind == "deberta",
-        scales=config.scales,
+        network=config,
         trained_on=story.plot_hash in model.checkpoint.trained_on,
         seconds=time.perf_counter() - started,
+        without_exposition=model.margin_of(others[1]),
     )
 
 

@@ -16,6 +16,7 @@ from demn.text.story import Story
 
 EXACT_UP_TO = 4  # sentences; Shapley values need every subset of them
 DRAWS = 8
+MOST_STRUCK = 8
 PARTS = ("distillation", "deem", "deeav", *VIEWS)
 
 
@@ -53,10 +54,43 @@ def sentence_shares(model: Model, story: Story) -> Shares:
 
 def strike(model: Model, story: Story, numbers: Collection[int]) -> float:
     """The margin with these words struck out."""
+    return struck_verdict(model, story, numbers)[0]
+
+
+def struck_verdict(
+    model: Model, story: Story, numbers: Collection[int]
+) -> tuple[float, tuple[float, float] | None]:
+    """The margin and the fits with these words struck out."""
     [passage] = faithfulness.struck(model, _having(story, numbers), [numbers])
     if not all(passage.options):
         raise DemnError("Keep at least one word in each ending.")
-    return model.margins([passage])[0]
+    [traces] = model.traces([passage])
+    return model.margin_of(traces), model.fits_of(traces)
+
+
+def without_each(model: Model, story: Story, numbers: Sequence[int]) -> list[float]:
+    """The margin without each of these words in turn."""
+    return model.margins(
+        faithfulness.struck(model, _having(story, numbers), [[n] for n in numbers])
+    )
+
+
+def fewest_to_flip(model: Model, story: Story, ranked: Sequence[int]) -> list[int]:
+    """Words whose striking out turns the verdict round, or none. It strikes more and more of
+    `ranked`, and then puts back what it can, so a smaller set may exist."""
+    passage = _having(story, ranked)
+    [margin] = model.margins([passage])
+
+    def flips(numbers: list[int]) -> bool:
+        [shorter] = faithfulness.struck(model, passage, [numbers])
+        return all(shorter.options) and model.margins([shorter])[0] * margin < 0
+
+    longer = (list(ranked[: n + 1]) for n in range(min(len(ranked), MOST_STRUCK)))
+    found = next(filter(flips, longer), [])
+    for number in found[-2::-1]:
+        if flips(fewer := [n for n in found if n != number]):
+            found = fewer
+    return found
 
 
 def word_effects(model: Model, story: Story, numbers: Sequence[int]) -> list[float]:

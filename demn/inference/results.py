@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from demn.model.config import Scales
+from demn.model.config import NetworkConfig
 from demn.text.story import Story
 from demn.text.warnings import story_warnings
 
@@ -119,9 +119,10 @@ class Explanation(Prediction):
     memory_scale: float  # the size that is drawn at full strength; fixed for the checkpoint
     turn_margins: Vector  # the output layer applied after each turn; the last is the margin
     gated: bool  # whether the weights gate the encoder, or are read off as aᵀα
-    scales: Scales
+    network: NetworkConfig
     trained_on: bool
     seconds: float
+    without_exposition: float  # the margin from the climax and the endings
 
     @property
     def sentences(self) -> tuple[tuple[ShownWord, ...], ...]:

@@ -1,7 +1,7 @@
 """Draws a story of a given kind, by the margins that a checkpoint has recorded."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from demn.checkpoint.metadata import Checkpoint, Recorded
 from demn.data import contrast, corpora, samples
@@ -10,38 +10,35 @@ from demn.inference.results import choice_of
 from demn.text.story import Story
 
 CLOSE_CALL = 0.85  # a margin below this is less than 70% sure
-
-
-def _clear(*margins: float) -> bool:
-    """Whether a model in half precision will surely lean the same ways."""
-    return min(map(abs, margins)) > 0.1
-
+CLEAR = 0.2  # in any precision, a model leans the same way as with a margin above this
 
 KINDS: dict[str, Callable[[Story, Recorded], bool]] = {
     "mistake": lambda story, known: (
-        choice_of(known.margin) != story.answer and _clear(known.margin)
+        choice_of(known.margin) != story.answer and abs(known.margin) > CLEAR
     ),
     "close": lambda _, known: abs(known.margin) < CLOSE_CALL,
     "exposition": lambda story, known: (
         choice_of(known.margin) == story.answer != choice_of(known.without_exposition)
-        and _clear(*known)
+        and min(map(abs, known)) > CLEAR
     ),
 }
 
 
-def draw(
-    kind: str, checkpoint: Checkpoint, *, from_corpus: bool, unlike: Story | None = None
-) -> Story:
+def pool(kind: str, checkpoint: Checkpoint, *, from_corpus: bool) -> list[Story]:
     """`kind` is any, pair, or one of `KINDS`, which rest on the checkpoint's recorded margins."""
     if kind == "pair":
-        pool = contrast.stories_of(contrast.model_written("final"))
+        found = contrast.stories_of(contrast.model_written("final"))
     else:
-        pool = list(corpora.stories(corpora.TEST)) if from_corpus else samples.examples()
+        found = list(corpora.stories(corpora.TEST)) if from_corpus else samples.examples()
     if kind in KINDS:
         known = checkpoint.margins
-        pool = [
-            story for story in pool if story.id in known and KINDS[kind](story, known[story.id])
-        ]
-    if not pool:
+        found = [s for s in found if s.id in known and KINDS[kind](s, known[s.id])]
+    if not found:
         raise DemnError("None of the stories at hand is of that kind for this model.")
-    return random.choice([story for story in pool if story != unlike] or pool)
+    return found
+
+
+def draw(stories: list[Story], seen: Sequence[str] = ()) -> Story:
+    """One whose id is not among those seen or, once all are, at least not the last of them."""
+    fresh = [story for story in stories if story.id not in seen]
+    return random.choice(fresh or [story for story in stories if story.id != seen[-1]] or stories)

@@ -37,6 +37,7 @@ def mirrored(explanation: Explanation) -> Explanation:
         explanation,
         story=Story(explanation.story.plot, (second, first)),
         margin=-explanation.margin,
+        without_exposition=-explanation.without_exposition,
         fits=explanation.fits and explanation.fits[::-1],
         breakdown=Breakdown(*(-part for part in astuple(explanation.breakdown))),
         options=explanation.options[::-1],

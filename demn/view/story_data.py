@@ -7,30 +7,41 @@ from typing import Any
 import numpy as np
 
 from demn.checkpoint import metadata
-from demn.inference.results import Explanation
+from demn.inference.results import Explanation, Prediction
 from demn.view import wording
 
-EFFECTS_AT_ONCE = 4  # words a request, so that one visitor never holds the model for long
+# Words a request: few with a backbone, so that they fill in steadily; many with a quick network.
+FEW_EFFECTS, EFFECTS_AT_ONCE = 3, 15
 
 
 def _rounded(values: Any, digits: int = 4) -> Any:
     return np.round(values, digits).tolist()
 
 
-def highlights(explanation: Explanation) -> dict[str, Any]:
-    """All that verdict.js and highlights.js need."""
-    numbers = iter(range(len(explanation.words)))
-    story = explanation.story
+def verdict(prediction: Prediction) -> dict[str, Any]:
+    """All that verdict.js needs."""
+    name, story = prediction.checkpoint, prediction.story
     return {
-        "checkpoint": explanation.checkpoint,
-        "model": metadata.title(explanation.checkpoint),
+        "checkpoint": name,
+        "model": metadata.title(name),
+        "caveat": wording.SMALL_MODEL if name == metadata.SMALL else "",
         "plot": story.plot,
         "options": story.endings,
         "answer": story.answer,
-        "margin": explanation.margin,
+        "margin": prediction.margin,
+        "fits": prediction.fits,
+        "fitting": prediction.fitting,
+        "warnings": prediction.warnings,
+    }
+
+
+def highlights(explanation: Explanation) -> dict[str, Any]:
+    """With the breakdown, and all that highlights.js needs."""
+    numbers = iter(range(len(explanation.words)))
+    return verdict(explanation) | {
         "breakdown": asdict(explanation.breakdown),
         "trainedOn": explanation.trained_on,
-        "warnings": explanation.warnings,
+        "turnMargins": explanation.turn_margins,
         "says": {
             "verdict": wording.verdict(explanation),
             "distillation": wording.distillation(explanation),
@@ -47,6 +58,7 @@ def highlights(explanation: Explanation) -> dict[str, Any]:
             {
                 "distillation": ending.distillation,
                 "memory": ending.memory,
+                "support": ending.support and _rounded(ending.support.words),
                 "climax": _rounded(ending.option_climax),
                 "exposition": _rounded(ending.option_exposition),
             }
@@ -63,12 +75,32 @@ def everything(explanation: Explanation) -> dict[str, Any]:
         shown |= {
             "alpha": _rounded(ending.alpha, 3),
             "gates": _rounded(ending.gates),
+            "remainder": ending.support and ending.support.summary,
             "cells": base64.b64encode(cells.tobytes()).decode(),
         }
-    story = {"plot": explanation.story.plot, "endings": explanation.story.endings}
+    story = {name: getattr(explanation.story, name) for name in ("plot", "endings", "answer")}
     return data | {
-        "turnMargins": explanation.turn_margins,
-        "scales": explanation.scales.model_dump(),
-        "effectsAtOnce": EFFECTS_AT_ONCE,
+        "network": explanation.network.model_dump(),
+        "order": _likeliest_first(explanation),
+        "effectsAtOnce": FEW_EFFECTS if explanation.gated else EFFECTS_AT_ONCE,
         "json": story | explanation.to_json(),
     }
+
+
+def _likeliest_first(explanation: Explanation) -> list[int]:
+    """The numbers of the words that are read, by a guess at the size of their effects."""
+
+    def relative(values: Any) -> Any:
+        return np.abs(values) / (np.abs(values).max() or 1)
+
+    endings = explanation.endings
+    hints = np.concatenate(
+        [
+            relative(np.add(*(ending.distillation for ending in endings))),
+            relative(sum(np.sum(ending.option_climax, 0) for ending in endings)) / 2,
+            *(relative((e.support.words if e.support else e.memory)[-1]) for e in endings),
+        ]
+    )
+    words = explanation.words
+    read = [n for n, word in enumerate(words) if word.read]
+    return sorted(read, key=lambda n: -hints[n] - 0.3 * words[n].content)

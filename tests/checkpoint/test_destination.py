@@ -198,7 +198,7 @@ def test_record_writes_all_of_its_files_or_none(out, demn, monkeypatch, name):
     assert (status, f"{name} cannot be saved: No space" in error) == (2, True)
     assert contents(out) == before
     assert demn("evaluate", "--record", "--json", "--checkpoint", out)[0] == 0
-    assert set(contents(out)) - set(before) == {"margins.csv", "opening.json"}
+    assert set(contents(out)) - set(before) == {"margins.csv", "opening.json", "examples.json"}
 
 
 def test_a_lock_is_free_again_afterwards_and_leaves_no_file(tmp_path):

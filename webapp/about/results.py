@@ -1,7 +1,6 @@
 """Places the blocks of the Results view. All but the story links is made once in a process."""
 
 from functools import cache
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -116,12 +115,12 @@ def _stories(table: Table) -> None:
         for title, (_, story_id) in samples.PAPER_STORIES.items()
         if story_id in ids
     }
-    items = []
     for title, right in tested.items():
-        story, name = at_hand.get(title), escape(title)
-        link = f'<a href="./{escape(links.fragment(story, model))}">{name}</a>' if story else name
-        items.append(f"<li>{link}: right in {right.sum()} of our {len(right)} full runs.</li>")
-    st.html(f'<ul class="demn-stories">{"".join(items)}</ul>')
+        with st.container(horizontal=True, vertical_alignment="center"):
+            # A link would start a new session, and lose what the other pages hold.
+            if st.button(title, disabled=title not in at_hand):
+                links.open_in_explore(at_hand[title], model)
+            st.markdown(f"Right in {right.sum()} of our {len(right)} full runs.")
     if tested.keys() <= at_hand.keys():
         st.caption(f"Each opens in Explore, with the shipped {metadata.BUILT_IN[model]}.")
     else:

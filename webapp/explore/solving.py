@@ -1,13 +1,12 @@
 """A story with its verdict, as Explore shows them. static/types.d.ts has the shape."""
 
-from difflib import SequenceMatcher
 from typing import Any
 
 from demn.data import samples
 from demn.engine import engine
 from demn.errors import BusyError
-from demn.inference import opening
-from demn.inference.results import Explanation
+from demn.inference import opening, showcase
+from demn.inference.results import Explanation, Prediction
 from demn.text.story import Story
 from demn.view import story_data
 from webapp.shared import links, status
@@ -20,75 +19,79 @@ _SOURCES = {
     "pairs": "Half of a model-written contrast pair.",
     None: "Your story.",
 }
+MISTAKES = "It gets this wrong"
 
 
-def solve(story: Story, wanted: str, before: Story | None) -> dict[str, Any]:
-    """`before` is the story that the visitor last saw solved."""
+def solve(story: Story, wanted: str, remark: str = "") -> dict[str, Any]:
+    """The explanation takes longer than the verdict, so only the opening story brings its own."""
     engine.answering(wanted)  # begins to load it, if it is idle
     loading = status.loading()  # before the verdict, so that the page notices what arrives
     story, source = samples.recognise(story)
     try:
-        (explanation, device), busy = _explain(story, wanted), False
+        result, busy = _read(story, wanted), False
     except BusyError:
-        explanation, device, busy = None, "", True
-    answering = explanation.checkpoint if explanation else engine.answering(wanted)
-    code = links.encode(story)
+        result, busy = None, True
+    answering = result.checkpoint if result else engine.answering(wanted)
+    offered = themes(answering or wanted)
+    theme, lesson = next(
+        ((title, e.lesson) for title, some in offered.items() for e in some if e.story == story),
+        ("", ""),
+    )
     return {
         "story": {
-            "code": code,
+            "code": links.encode(story),
+            "id": story.id,
             "plot": story.plot,
             "endings": story.endings,
-            "source": f"{_SOURCES[source]} {_sampling()}",
+            "source": f"{_SOURCES[source]} {remark}".strip(),
+            "theme": theme,
+            "lesson": lesson,
+            "isOwn": source is None,
             "hasTwin": source == "pairs",
             "isOpening": story == samples.opening() and wanted == engine.offered[0],
         },
         "model": wanted,
-        "explanation": explanation and story_data.everything(explanation) | {"code": code},
-        "device": device,
+        "verdict": result and story_data.verdict(result),
+        "explanation": explained(result) if isinstance(result, Explanation) else None,
         "notes": status.notes(wanted, answering) + [_BUSY] * busy,
         "busy": busy,
-        "edits": _edits(before, story) if before else [],
-        "examples": {
-            "From the papers": [] if engine.corpus.pending else list(samples.from_papers()),
-            "Model-written": sorted(samples.titled_examples()),
-        },
+        "themes": list(offered),
         "status": loading,
     }
 
 
-def _explain(story: Story, wanted: str) -> tuple[Explanation | None, str]:
-    """With the device and the time that it took."""
-    if story == samples.opening():
-        for name in wanted, *engine.offered:
-            state = engine.status(name).state
-            if state == "ready":
-                break
-            if state == "loading" and (stored := opening.load(name)):
-                return stored, "stored result, while the model loads"
-    if not (answering := engine.answering(wanted)):
-        return None, ""
-    explanation = engine.explain(story, answering)
-    device = engine.model(answering).placement.device.label
-    return explanation, f"{device} · {1000 * explanation.seconds:,.0f} ms"
+def explained(explanation: Explanation) -> dict[str, Any]:
+    name, story = explanation.checkpoint, explanation.story
+    device = "a stored result, while the model loads"
+    if explanation.seconds:
+        device = f"{engine.model(name).placement.device.label} · "
+        device += f"{1000 * explanation.seconds:,.0f} ms"
+    return story_data.everything(explanation) | {
+        "code": links.encode(story),
+        "device": device,
+        "effects": showcase.load(name).effects_of(story),
+    }
 
 
-def _sampling() -> str:
-    if engine.corpus.state == "ready":
-        return "Sample draws from the test set."
-    own = f"Sample draws from {len(samples.examples())} model-written stories"
-    return (
-        f"{own} until the test set arrives."
-        if engine.corpus.pending
-        else f"{own}. {engine.corpus.reason}"
-    )
-
-
-def _edits(before: Story, after: Story) -> list[dict[str, str]]:
-    """What an edit changed. Nothing if `after` is another story altogether."""
-    old, new = (" ".join((*story.plot, *story.endings)).split() for story in (before, after))
-    matcher = SequenceMatcher(None, old, new, autojunk=False)
-    return [
-        {"from": " ".join(old[a:b]), "to": " ".join(new[c:d])}
-        for kind, a, b, c, d in matcher.get_opcodes()
-        if kind != "equal" and matcher.ratio() >= 0.5
+def themes(model: str) -> dict[str, list[samples.Themed]]:
+    """Each chip's stories. A chip with none is left out."""
+    found = {each.title: [each] for each in samples.themed()}
+    found[MISTAKES] = showcase.load(model).mistakes
+    found["From the papers"] = [
+        samples.Themed("", f"{title}.", story)
+        for title, story in ({} if engine.corpus.pending else samples.from_papers()).items()
     ]
+    return {title: stories for title, stories in found.items() if stories}
+
+
+def _read(story: Story, wanted: str) -> Prediction | None:
+    is_opening = story == samples.opening()
+    for name in (wanted, *engine.offered) if is_opening else ():
+        state = engine.status(name).state
+        if state == "ready":
+            break
+        if state == "loading" and (stored := opening.load(name)):
+            return stored
+    if not (answering := engine.answering(wanted)):
+        return None
+    return engine.explain(story, answering) if is_opening else engine.verdict(story, answering)

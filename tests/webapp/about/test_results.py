@@ -1,6 +1,7 @@
 """The About page's Results tab, in a browser."""
 
 import os
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -10,8 +11,8 @@ from demn.data import samples
 from demn.experiments.findings import tabulate
 from demn.experiments.paper import BASELINES, CURVES, SETTINGS
 from demn.experiments.results import SHIPPED, Results
-from tests.pages import field, serious_violations
-from tests.support import serving
+from tests.pages import edit, expect_story, field, press, serious_violations
+from tests.support import serving, write_stories
 from webapp.about.wording import points
 
 
@@ -42,10 +43,25 @@ def test_the_results_tab_shows_the_shipped_runs_and_has_its_own_link(server, new
 
 
 @pytest.mark.corpus
-def test_the_papers_stories_open_in_explore(tmp_path, new_page):
+def test_the_papers_stories_open_in_explore_and_nothing_is_lost(tmp_path, new_page):
     with serving(tmp_path, DEMN_DATA_DIR=os.path.abspath(settings.data_dir())) as running:
         page = new_page(f"{running.url}/about?view=Results")
         titles = [title for title in samples.PAPER_STORIES if "the paper's" in title]
-        expect(page.locator(".demn-stories a")).to_have_text(titles)
-        page.get_by_role("link", name=titles[2]).click()
-        expect(field(page, "Ending 1")).to_have_value(samples.from_papers()[titles[2]].endings[0])
+        expect(page.get_by_role("button", name="(the paper's")).to_have_text(titles)
+
+        page.get_by_role("link", name="Explore").click()
+        edit(page, ending_1="half typ")
+        page.get_by_role("link", name="Evaluate").click()
+        page.get_by_text("Your file").click()
+        file = write_stories(tmp_path / "mine.jsonl", samples.examples()[:3])
+        page.locator("input[type=file]").set_input_files(file)
+        page.get_by_role("button", name=re.compile("^Score")).click()
+        expect(page.get_by_text("3 of 3 shown")).to_be_visible()
+        page.get_by_role("link", name="About").click()
+        page.get_by_role("tab", name="Results").click()
+        press(page, titles[2])
+        expect_story(page, samples.from_papers()[titles[2]])
+        press(page, "Continue it")
+        expect(field(page, "Ending 1")).to_have_value("half typ")
+        page.get_by_role("link", name="Evaluate").click()
+        expect(page.get_by_text("3 of 3 shown")).to_be_visible()

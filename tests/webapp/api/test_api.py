@@ -106,5 +106,5 @@ def test_busy_and_over_the_limit_say_when_to_retry_and_the_page_does_so(tmp_path
         assert ask("another") == (200, False, False)
 
         page.route("**/ui/explore/*", lambda route: pass_on(route, "another"))
-        press(page, "Predict")
+        press(page, "Sample")
         expect(page.locator(".problem")).to_contain_text("This address is over its 1 request")

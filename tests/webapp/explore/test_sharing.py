@@ -1,7 +1,8 @@
-"""Links, downloads, the presenter view and the booth, in Chromium."""
+"""Links, downloads, the frame, the gallery and the presenter view, in Chromium."""
 
 import json
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -9,11 +10,14 @@ import segno
 from playwright.sync_api import expect
 
 from demn.data import samples
+from demn.engine import engine
 from demn.text.story import Story
 from tests.pages import (
     AWKWARD,
     address,
     download,
+    edit,
+    expect_effects,
     expect_solved,
     field,
     press,
@@ -21,7 +25,7 @@ from tests.pages import (
     values,
     write,
 )
-from tests.support import STORY, free_port, serving
+from tests.support import STORY, free_port, local_host, serving, write_stories
 from webapp.shared import links
 
 SHORTEST = Story(("Ana ran.", "Rain."), ("No.", "Yes."))
@@ -54,7 +58,7 @@ def test_a_link_restores_story_and_view_across_a_restart(tmp_path, new_page):
         public = link.replace(second.url, "https://demn.example")
         expect(visitor.get_by_label("Link to this story")).to_have_value(public)
         expect(visitor.locator(".warning")).to_have_count(0)
-        field(page, "Ending 1").fill("She won.")  # the tab that stayed open goes on working
+        edit(page, ending_1="She won.")  # the tab that stayed open goes on working
         expect(page.get_by_test_id("stApp")).to_have_attribute(
             "data-test-connection-state", "CONNECTED"
         )
@@ -78,12 +82,98 @@ def test_back_forward_and_reload(server, new_page):
     ):
         move()
         expect_solved(page, story)
-        expect(field(page, "Sentence 1")).to_have_value(story.plot[0])
-    press(page, "Write your own")
-    field(page, "Plot").fill("Once there was a half-typ")
+
+
+def test_a_link_goes_to_its_view_which_outlasts_a_reload(server, new_page):
+    page = new_page(address(server, STORY, "inside.turn2.1"))
+    expect(page.locator(".architecture")).to_be_in_viewport()
+    press(page, "Take it away")
     page.reload()
-    expect_solved(page, STORY)
-    expect(field(page, "Plot")).to_have_value("Once there was a half-typ")
+    expect(page.get_by_label("Link to this story")).to_have_value(re.compile("v=inside.turn2.1$"))
+
+
+def test_take_it_away_needs_nothing_newer_than_safari_16(server, new_page):
+    page = new_page(None)
+    page.add_init_script(
+        "delete URL.canParse; delete URL.parse; delete URLSearchParams.prototype.size;"
+        "delete Element.prototype.checkVisibility"
+    )
+    page.goto(address(server, STORY, "share"))
+    expect(page.get_by_label("Link to this story")).to_have_value(address(server, STORY))
+    assert "marathon" in download(page, re.compile("^Story: download")).path().read_text("utf-8")
+
+
+def test_downloads_and_talks_say_whether_the_model_was_right(server, new_page, tmp_path):
+    page = new_page(server.url)
+    settle(page)
+    write(page, " ".join(STORY.plot), STORY.endings)
+    wrong = 3 - expect_solved(page, STORY).choice
+    press(page, f"I meant {wrong}")
+    press(page, "Take it away")
+    assert json.loads(download(page, "JSON").path().read_text("utf-8"))["answer"] == wrong
+    download(page, "HTML").save_as(tmp_path / "one.html")
+    press(page, "Present")
+    press(page, "Add this story")
+    download(page, "Download the talk").save_as(tmp_path / "talk.html")
+    press(page, "Present the talk")
+    page.locator(".screen").press("End")
+    copies = [new_page((tmp_path / name).as_uri()) for name in ("one.html", "talk.html")]
+    for shown in page.locator(".stage"), *copies:
+        expect(shown.locator(".badge.wrong")).to_have_text(f"✗ the real ending is {wrong}")
+
+
+def test_two_tabs_add_to_one_talk(server, new_page):
+    first = new_page(address(server, STORY, "present"))
+    second = first.context.new_page()
+    second.goto(address(server, SHORTEST, "present"))
+    for page in first, second:
+        settle(page)
+    for page in first, second:
+        press(page, "Add this story")
+    expect(second.locator(".entry")).to_contain_text([STORY.plot[0], SHORTEST.plot[0]])
+    press(first, "Remove story 1")
+    expect(first.locator(".entry")).to_contain_text([SHORTEST.plot[0]])
+
+
+def test_another_site_can_embed_a_story(server, new_page):
+    page = new_page(address(server, AWKWARD, "share"))
+    frame = page.get_by_label("HTML to embed").input_value()
+
+    def handle(request):
+        request.send_response(200)
+        request.send_header("Content-Type", "text/html")
+        request.end_headers()
+        request.wfile.write(frame.encode())
+
+    with local_host(handle) as site:
+        page.goto(site)
+        inside = page.frame_locator("iframe")
+        expect(inside.locator("div.sentence")).to_have_text(list(AWKWARD.plot))
+        press(inside, "Measure the rest")  # it is longer than what is measured unasked
+        expect_effects(inside, AWKWARD)
+        margin = engine.explain(AWKWARD, "bilstm").margin
+        assert values(inside.locator(".summary"), "margin") == pytest.approx([margin], abs=1e-3)
+        expect(inside.locator("button, textarea, img")).to_have_count(0)
+
+
+def test_predict_writes_a_gallery_that_needs_no_server(demn, new_page, tmp_path):
+    stories = [replace(STORY, id="a", answer=2), replace(AWKWARD, id="b", answer=1)]
+    command = (
+        "predict",
+        write_stories(tmp_path / "stories.jsonl", stories),
+        "--checkpoint",
+        "bilstm",
+    )
+    assert "--explain" in demn(*command, "--html", tmp_path / "all.html")[2]
+    assert "ends in .html" in demn(*command, "--explain", "--html", command[1])[2]
+    status, printed, _ = demn(*command, "--explain", "--html", tmp_path / "all.html")
+    assert (status, len(printed.splitlines())) == (0, 2)
+    page = new_page((tmp_path / "all.html").as_uri(), offline=True)
+    for n, story in enumerate(stories):
+        article = page.locator("article").nth(n)
+        expect(article.locator("div.sentence")).to_have_text(list(story.plot))
+        expect(article.locator(".badge")).to_contain_text("real ending")
+        expect_effects(article, story)
 
 
 def test_a_damaged_link_gets_a_message(server, new_page):
@@ -99,7 +189,7 @@ def test_downloads_hold_the_story_as_text(server, new_page, tmp_path):
     assert (saved["plot"], saved["words"]) == (list(AWKWARD.plot), explanation.to_json()["words"])
     assert saved["margin"] == pytest.approx(explanation.margin, abs=1e-3)
     for name, text in (
-        ("Breakdown", "+ exposition"),
+        ("Breakdown", "(exposition)"),
         ("Distillation", "5$/hour"),
         ("Memory", "1999"),
     ):
@@ -108,7 +198,7 @@ def test_downloads_hold_the_story_as_text(server, new_page, tmp_path):
 
     download(page, "HTML").save_as(tmp_path / "saved.html")
     copy = new_page((tmp_path / "saved.html").as_uri(), offline=True)
-    expect(copy.locator(".kept .exposition").first).to_have_text(" ".join(AWKWARD.plot[:-1]))
+    expect(copy.locator(".kept .prose").first).to_have_text(" ".join(AWKWARD.plot[:-1]))
     assert values(copy.locator(".summary"), "margin") == [saved["margin"]]
     for part in "turn2", "exposition":
         copy.locator(f'[data-part="{part}"]').click()
@@ -190,25 +280,3 @@ def test_links_and_a_talk_of_format_1_open(server, new_page):
     page.goto(f"{server.url}/lecture#m=memnet&s={code}&v=2")
     expect(field(page, "Question")).to_have_value("Where is Émile?")
     expect(page.locator(".steps .where")).to_have_text("Step 2 of 5")
-
-
-def test_a_booth_forgets_its_visitors(tmp_path, new_page):
-    with serving(tmp_path, DEMN_BOOTH="1") as booth:
-        page = new_page(None)
-        page.clock.install()
-        page.goto(booth.url)
-        settle(page)
-        expect(page.get_by_test_id("stTopNavLink")).to_have_text(["Explore", "About"])
-        entries = page.evaluate("history.length")
-        write(page, " ".join(STORY.plot), STORY.endings)
-        expect_solved(page, STORY)
-        press(page, "Look inside")
-        field(page, "Ending 1").fill("marathon secret")
-        assert page.evaluate("[history.length, location.hash]") == [entries, ""]
-        assert "marathon" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
-        page.clock.fast_forward(91_000)
-        expect_solved(page, samples.opening())
-        expect(field(page, "Ending 1")).to_have_value(samples.opening().endings[0])
-        expect(page.locator(".detail, .change")).to_have_count(0)
-        page.goto(f"{booth.url}/review")
-        expect_solved(page, samples.opening())

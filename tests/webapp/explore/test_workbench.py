@@ -1,5 +1,6 @@
 """Look inside and Challenge it, in Chromium, against the library's numbers."""
 
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,10 +9,8 @@ from playwright.sync_api import expect
 
 from demn.inference import probes
 from demn.text.story import Story
-from tests.pages import address, download, expect_solved, press, serious_violations, values
+from tests.pages import CLOSE, address, download, expect_solved, press, serious_violations, values
 from tests.support import STORY
-
-CLOSE = {"abs": 1e-3}
 
 
 @pytest.fixture
@@ -31,11 +30,11 @@ def test_hovering_links_the_views_without_the_server(opened):
     page, explanation = opened("inside.turn3.1")
     page.context.set_offline(True)
     first = explanation.endings[0]
-    page.locator(".kept .option-text .word").nth(1).hover()
-    kept = page.locator(".kept").first
+    page.locator(".remembered .word").nth(1).hover()
+    kept, readout = page.locator(".kept"), page.locator(".remembered .readout")
     top = explanation.climax[np.argmax(first.option_climax[1])].text
-    expect(kept.locator(".readout")).to_contain_text(f"“{top}” ({max(first.option_climax[1]):.0%})")
-    levels = kept.locator(".exposition .word").evaluate_all(
+    expect(readout).to_contain_text(f"“{top}” ({max(first.option_climax[1]):.0%})")
+    levels = kept.locator(".prose .word").evaluate_all(
         "all => all.map((e) => Number(getComputedStyle(e).getPropertyValue('--level')))"
     )
     count = sum(word.read for sentence in explanation.exposition for word in sentence)
@@ -45,7 +44,8 @@ def test_hovering_links_the_views_without_the_server(opened):
     expect(page.locator(".remembered .word.lit")).to_have_text(["won"] * 3)
     expect(page.locator(".row.lit")).to_have_text("won")
 
-    page.keyboard.press("Shift+Tab")
+    press(page, "With ending 1")
+    assert values(kept.locator(".prose .word")) == pytest.approx(first.distillation, **CLOSE)
     kept.locator(".word").first.focus()
     page.keyboard.press("ArrowRight")
     expect(kept.locator(".readout")).to_contain_text(f"“trained” holds {first.distillation[1]:.1%}")
@@ -53,6 +53,7 @@ def test_hovering_links_the_views_without_the_server(opened):
 
 def test_each_part_opens_its_view_with_the_librarys_numbers(opened, bilstm):
     page, explanation = opened("inside")
+    expect(page.locator(".device")).to_have_text(re.compile(r"BiLSTM · (CPU|GPU.*) · [\d,]+ ms"))
     press(page, "Ending 2")
     trace = explanation.endings[1]
 
@@ -114,34 +115,23 @@ def expect_margin(panel, margin):
     assert values(versus, "margin") == pytest.approx([margin], **CLOSE)
 
 
-def test_striking_out_and_undo(opened, bilstm):
-    page, _ = opened("challenge", has_touch=True)
-    panel = page.locator('[data-panel="strike"]')
-    panel.get_by_role("button", name="knee").tap()
-    expect_margin(panel, probes.strike(bilstm, STORY, [12]))
-    panel.get_by_role("button", name="Climax").press("Enter")
-    expect_margin(panel, probes.strike(bilstm, STORY, [12, 25, 26, 27]))
-    press(page, "Undo")
-    expect_margin(panel, probes.strike(bilstm, STORY, [12]))
-    press(page, "Undo")
-    expect(panel.locator('[aria-pressed="true"], [data-margin]')).to_have_count(0)
+def test_leaving_a_sentence_out(opened, bilstm):
+    page, _ = opened("challenge")
+    panel = page.locator('[data-panel="sentences"]')
+    panel.get_by_label(STORY.plot[-1]).press("Space")
+    expect_margin(panel, probes.strike(bilstm, STORY, [25, 26, 27]))
+    panel.get_by_label(STORY.plot[-1]).check()
+    expect(panel.locator("[data-margin]")).to_have_count(0)
 
 
 def test_testing_the_explanation_and_switching_parts_off(opened, bilstm):
-    page, explanation = opened("challenge")
+    page, _ = opened("challenge")
     press(page, "Test this explanation")
     result = probes.check_highlights(bilstm, STORY)
     panel = page.locator('[data-panel="test"]')
     expect_margin(panel, result.without_top)
-    expect(panel).to_contain_text(f"by {result.top_change:.2f}.")
+    expect(panel).to_contain_text(f"by {result.top_change:.2f} points.")
     expect(panel).to_contain_text(f"by {result.random_change:.2f},")
-
-    press(page, "Measure every word")
-    expect(panel.locator('[data-figure="effects"]')).to_be_visible()
-    effects = probes.word_effects(bilstm, STORY, range(len(explanation.words)))
-    assert values(panel.locator(".prose [data-effect]"), "effect") == pytest.approx(
-        effects, **CLOSE
-    )
 
     panel = page.locator('[data-panel="switch"]')
     expect(panel).to_contain_text("not a retrained model")
@@ -160,8 +150,7 @@ def test_axe_finds_nothing_serious(opened, scheme):
     page, _ = opened("inside.turn1", color_scheme=scheme)
     assert serious_violations(page) == []
     press(page, "Challenge it")
-    press(page, "Measure every word")
-    expect(page.locator('[data-figure="effects"]')).to_be_visible()
+    expect(page.locator(".reason[data-whole]")).to_be_visible()
     assert serious_violations(page) == []
     for tab in "Take it away", "Present":
         press(page, tab)
@@ -169,3 +158,14 @@ def test_axe_finds_nothing_serious(opened, scheme):
     press(page, "Start presenting")
     page.keyboard.press("End")
     assert serious_violations(page) == []
+    page.keyboard.press("Escape")
+    for name, shown in (
+        ("Swap genders", "mark"),
+        ("Edit", ".join"),
+        ("Play", ".scoreboard"),
+        ("Tour", ".tour"),
+    ):
+        press(page, name)
+        expect(page.locator(shown).first).to_be_visible()
+        page.wait_for_function("document.getAnimations().length === 0")
+        assert serious_violations(page) == []

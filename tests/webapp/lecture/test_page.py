@@ -97,7 +97,7 @@ def test_a_damaged_link_gets_a_message_and_an_example(new_page, server):
 
 def test_the_chains_judge_the_story_on_explore_beside_demn(new_page, server):
     page = new_page(address(server, AWKWARD))
-    expect(page.locator(".kept .climax").first).to_have_text(AWKWARD.plot[-1])
+    expect(page.locator(".solved .sentence").last).to_have_text(AWKWARD.plot[-1])
     settle(page)
     page.get_by_role("link", name="Lecture").click()
     expect(page.locator(".answer")).to_have_text("bedroom")
@@ -121,7 +121,7 @@ def test_the_chains_judge_the_story_on_explore_beside_demn(new_page, server):
     expect(page.locator(".notes")).to_contain_text("“Zxqv”")
 
     page.get_by_role("link", name="Explore").click()
-    expect(page.locator(".kept .climax").first).to_have_text(AWKWARD.plot[-1])
+    expect(page.locator(".solved .sentence").last).to_have_text(AWKWARD.plot[-1])
     expect(page.locator(".problem")).to_have_count(0)
 
 

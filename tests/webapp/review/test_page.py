@@ -82,7 +82,7 @@ def test_an_owner_and_two_annotators_go_from_upload_to_export(
     expect(first.locator(".odds .text")).to_have_text(seen)
     margin = engine.explain(Story(A.plot, tuple(seen)), "bilstm").margin
     assert values(first.locator(".summary"), "margin") == pytest.approx([margin], abs=1e-3)
-    expect(first.locator(".kept .option-text")).to_have_text(seen)
+    expect(first.locator('.remembered [data-turn="0"]')).to_have_text(seen)
     assert received().count('"margin"') == 1
     for key in "w", "h", "t", "n", "a":
         first.keyboard.press(key)
@@ -258,9 +258,9 @@ def test_a_visitor_reads_no_set_and_a_first_format_verdict_displays(server, data
     assert server.call("/ui/review/reveal", {"token": token[:-1], "story": 1})[0] == 400
 
     page.goto(personal(server, token))
-    expect(page.locator(".kept .climax").first).to_have_text(C.plot[-1])
+    expect(page.locator(".revealed .plot p").last).to_have_text(C.plot[-1])
     press(page, "Back")
-    expect(page.locator(".kept .climax").first).to_have_text(B.plot[-1])
+    expect(page.locator(".revealed .plot p").last).to_have_text(B.plot[-1])
     press(page, "Back")
-    expect(page.locator(".kept .climax").first).to_have_text(A.plot[-1])
+    expect(page.locator(".revealed .plot p").last).to_have_text(A.plot[-1])
     expect(page.get_by_label("Note", exact=True)).to_have_value("A scripted note.")

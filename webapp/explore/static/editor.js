@@ -1,24 +1,19 @@
-// The story's form. A half-typed story stays in the tab's session storage.
+// The story as a form, in the picture's place.
 
-import { storage } from "../../shared/static/address.js";
-import { button, fill, growingField, h } from "../../shared/static/dom.js";
+import { button, fill, growingField, h, small } from "../../shared/static/dom.js";
 import { keyOf } from "../../shared/static/keyboard.js";
+import { storyLayout } from "./picture.js";
 
-const KINDS = {
-  any: "Any story",
-  mistake: "The model's mistakes",
-  close: "Close calls",
-  exposition: "The exposition decides",
-  pair: "Contrast pairs",
-};
-const PLOT_HINT = "Four sentences, in a paragraph or one to a line. The last is the climax.";
-const ENDING_HINT = "One way that it could end";
-const SPLIT_HINT = "To split one again, press Shift+Enter inside it; to drop one, empty it.";
+const PLOT_HINT = "Write or paste about four sentences, and stop just before the end.";
+const ENDING_HINTS = ["One way that it could end", "Another way"];
+const SPLIT_HINT = "Shift+Enter splits a sentence, and emptying one drops it.";
 
-/** @param {Store} store */
-export function editor(store, { booth }) {
-  const draft = storage("sessionStorage", "demn.draft", { persistent: !booth });
-  const [fields, messages, source] = [h("div.fields"), h("div", { role: "alert" }), h("p.small.source")];
+/**
+ * @param {Store} store
+ * @param {ReturnType<typeof import("./drafts.js").createDrafts>} drafts
+ */
+export function editor(store, drafts) {
+  const [fields, hint] = [h("div.fields"), h("div")];
   const inputs = () => [...fields.querySelectorAll("textarea")];
   const named = (name) => inputs().find((input) => input.name === name);
 
@@ -28,101 +23,84 @@ export function editor(store, { booth }) {
     return { plot: values("box")[0] ?? values("sentence"), endings: values("ending") };
   }
 
-  const remember = () => draft.set({ base: store.get().story?.code, ...typed() });
-  const predict = () => store.predict(typed());
+  function remember() {
+    const [base, { plot, endings }] = [store.get().editing, typed()];
+    if ([plot, endings].flat().join("").trim()) drafts.keep({ base, plot, endings });
+    else drafts.drop(base);
+  }
 
-  function field(kind, label, value, placeholder) {
+  async function predict() {
+    const [base, sent] = [store.get().editing, typed()];
+    if (!(await store.predict(sent))) return;
+    // What was typed while the model read stays a draft.
+    if (JSON.stringify(drafts.of(base)) === JSON.stringify({ base, ...sent })) drafts.drop(base);
+    store.edit(null);
+  }
+
+  /** Joins a sentence to the one before it. */
+  function join(place) {
+    const { plot, endings } = typed();
+    const [sentences, first] = [[...plot], plot[place - 1].trimEnd()];
+    sentences.splice(place - 1, 2, `${first} ${plot[place].trimStart()}`.trim());
+    draw({ plot: sentences, endings });
+    remember();
+    named(`sentence ${place}`).focus();
+    named(`sentence ${place}`).setSelectionRange(first.length, first.length);
+  }
+
+  function field(kind, label, value, placeholder, onBackspace) {
     const name = label.toLowerCase(); // as the server names a faulty field
-    const onkeydown = (event) => {
+    function onkeydown(event) {
       const submits = kind === "box" ? event.ctrlKey || event.metaKey : !event.shiftKey;
-      if (keyOf(event) !== "Enter" || !submits) return;
+      const atStart = !event.currentTarget.selectionEnd && !event.repeat;
+      const action = { Enter: submits && predict, Backspace: atStart && onBackspace }[keyOf(event)];
+      if (!action) return;
       event.preventDefault();
-      predict();
-    };
+      action();
+    }
     return growingField(kind, value, { name, placeholder, "aria-label": label, onkeydown, oninput: remember }).wrapper;
   }
 
   function draw({ plot, endings }) {
-    const row = (label, tone, boxes) => [h(`b.tag.${tone}`, label), h(`div.inputs.${tone}`, boxes)];
-    const sentence = (text, n) => field("sentence", `Sentence ${n + 1}`, text);
-    const focused = inputs().find((input) => input.matches(":focus"))?.name;
-    const plotRows =
-      typeof plot === "string"
-        ? row("Plot", "exposition", field("box", "Plot", plot, PLOT_HINT))
-        : [
-            row("Exposition", "exposition", plot.slice(0, -1).map(sentence)),
-            row("Climax", "climax", sentence(plot.at(-1), plot.length - 1)),
-          ];
+    function sentence(text, n) {
+      const joins = n > 0 && (() => join(n));
+      const label = { class: "quiet join", "aria-label": `Join sentences ${n} and ${n + 1}` };
+      return [field("sentence", `Sentence ${n + 1}`, text, "", joins), joins && button("Join up", joins, label)];
+    }
     const ending = (text, n) =>
-      row(`Ending ${n + 1}`, `e${n + 1}`, field("ending", `Ending ${n + 1}`, text, ENDING_HINT));
-    fill(fields, plotRows, endings.map(ending));
-    named(focused)?.focus({ preventScroll: true });
+      h(`div.option-field.e${n + 1}`, h("b.number", n + 1), field("ending", `Ending ${n + 1}`, text, ENDING_HINTS[n]));
+    const options = h("div.endings", endings.map(ending));
+    const isBox = typeof plot === "string";
+    const box = () =>
+      h("div.told", h("span.part", "story"), field("box", "Plot", plot, PLOT_HINT), h("span.part", "endings"), options);
+    fill(fields, isBox ? box() : storyLayout(plot.map(sentence), options));
+    fill(hint, !isBox && small(SPLIT_HINT));
   }
 
-  function showProblems(problems) {
+  function showProblems({ problems }) {
     for (const old of fields.querySelectorAll(".problem")) old.remove();
     for (const input of inputs()) input.ariaInvalid = null;
-    fill(messages, problems.page && h("p.problem", problems.page));
     for (const [name, text] of Object.entries(problems).filter(([each]) => each !== "page")) {
       const input = named(name) ?? inputs().at(-3);
-      input.ariaInvalid = "true";
-      input.parentElement.after(h("p.problem", { role: "alert", "data-for": name }, text));
+      input?.setAttribute("aria-invalid", "true");
+      input?.parentElement.after(h("p.problem", { role: "alert", "data-for": name }, text));
     }
-    root.querySelector(".problem")?.scrollIntoView({ block: "nearest" });
+    fields.querySelector(".problem")?.scrollIntoView({ block: "nearest" });
   }
 
-  function writeOwn() {
-    draw({ plot: "", endings: ["", ""] });
-    store.clearProblems();
-    fill(source, "Your story. The verdict shown is still that of the last one.");
-    remember();
-    fields.querySelector("textarea").focus();
-  }
-
-  /** @param {ExploreState["arrival"]} arrival */
-  function showStory({ count, action, split }) {
-    if (action === "model") return;
-    const { story } = store.get();
-    const resumes = action === "link" && (count === 1 || !booth) && draft.get()?.base === story.code;
-    if (count > 1 && !resumes) draft.set({});
-    const { plot, endings } = resumes ? draft.get() : story;
-    // Fields that are right already stay, and so does the cursor.
-    if (JSON.stringify({ plot, endings }) !== JSON.stringify(typed())) draw({ plot, endings });
-    if (action !== "example") examples.value = "";
-    twin.hidden = !story.hasTwin;
-    fill(source, split ? `Split into ${story.plot.length} sentences. ${SPLIT_HINT}` : story.source);
-  }
-
-  function showExamples(groups) {
-    const group = ([label, titles]) =>
-      titles.length > 0 &&
-      h(
-        "optgroup",
-        { label },
-        titles.map((title) => option([title, title])),
-      );
-    fill(examples, h("option", { value: "", hidden: true }, "Examples"), Object.entries(groups).map(group));
-  }
-
-  const option = ([value, label]) => h("option", { value }, label);
-  const sample = () => store.sample(kind.value);
-  const kind = h(
-    "select",
-    { "aria-label": "Kind of story to sample", onchange: sample },
-    Object.entries(KINDS).map(option),
+  const actions = h(
+    "div.buttons.actions",
+    hint,
+    button("Back", () => store.edit(null), { class: "quiet" }),
+    button("Predict", predict, { class: "primary" }),
   );
-  const examples = h("select.examples", { "aria-label": "Examples", onchange: () => store.example(examples.value) });
-  const twin = button("Show its twin", store.twin, { hidden: true });
-  const head = h("div.card-head", h("span.kicker", "Story"), h("div.joined", button("Sample", sample), kind), examples);
-  const submit = button("Predict", predict, { class: "primary" });
-  const actions = h("div.buttons.actions", button("Write your own", writeOwn), twin, submit);
-  const root = h("section.card.editor", { "aria-label": "Story" }, head, messages, fields, actions, source);
-  store.watch((state) => state.examples, showExamples);
-  store.watch(
-    (state) => state.story?.source,
-    (text) => fill(source, text),
-  );
-  store.watch((state) => state.arrival, showStory);
-  store.watch((state) => state.problems, showProblems);
-  return root;
+  const form = h("div.editor", { hidden: true }, fields, actions);
+  store.watch(["editing"], ({ editing, story }) => {
+    form.hidden = !editing;
+    if (!editing) return fill(fields);
+    draw(drafts.of(editing) ?? (editing === "new" ? { plot: "", endings: ["", ""] } : story));
+    inputs()[0].focus();
+  });
+  store.watch(["problems"], showProblems);
+  return form;
 }

@@ -14,7 +14,7 @@ const equations = (...lines) =>
     lines.flat().map(([text, number]) => h("p", h("span", text), number && h("span.small", `(${number})`))),
   );
 
-const factor = (scale) => (scale === 1 ? "" : `${scale} `);
+const factor = (scale = 1) => (scale === 1 ? "" : `${scale} `);
 
 function attentionMap(name, values, rows, columns, tone) {
   const describe = (row, column, value) =>
@@ -37,18 +37,13 @@ function sentenceShares(story) {
   const output = liveOutput(small("Scoring the story with sentences left out…"));
   report(output, async () => {
     const { option, sentences, exact } = await (story.shares ?? probe(story, "sentences"));
-    const last = sentences.length - 1;
-    const steps = sentences.map((value, n) => ({
-      label: story.plot[n],
-      value,
-      tone: n < last ? "exposition" : "climax",
-    }));
+    const steps = sentences.map((value, n) => ({ label: story.plot[n], value }));
     return [
       h("p.says", `Sentence ${largest(sentences.map(Math.abs)) + 1} moves the verdict most.`),
       figure(
         "sentences",
         exact
-          ? waterfall([{ label: "The endings alone", value: option, tone: "option" }, ...steps], story.margin)
+          ? waterfall([{ label: "The endings alone", value: option }, ...steps], story.margin)
           : marginBars(steps.map((step) => ({ ...step, end: step.value }))),
       ),
       small(
@@ -71,6 +66,7 @@ const MATCHES = {
 function turnView(story, ending, turn) {
   const words = partsOf(story).options[ending];
   const { gates, memory } = story.endings[ending];
+  const { encoder } = story.network;
   const [t, before] = ["¹²³"[turn], "⁰¹²"[turn]];
   const describe = (row, column, value) => `${quote(words[row])}, dimension ${column + 1}: ${signed(value)}`;
   const gate = (word, place) =>
@@ -79,7 +75,8 @@ function turnView(story, ending, turn) {
     h("h3", turnName(story, turn)),
     h(
       "p.says",
-      `After this turn the memory is largest at ${quote(words[largest(memory[turn])])}. Each row is one word's memory.`,
+      encoder.layer_per_turn && `This turn reads ō and c̄ from the backbone's layer ${encoder.read_layers[turn]}. `,
+      `After it the memory is largest at ${quote(words[largest(memory[turn])])}. Each row is one word's memory.`,
     ),
     equations([
       MATCHES[story.views[turn]],
@@ -110,6 +107,9 @@ function turnView(story, ending, turn) {
 function partView(story, ending, part) {
   const { exposition, climax, options } = partsOf(story);
   const [trace, option] = [story.endings[ending], options[ending]];
+  const { encoder, scales, additive } = story.network;
+  const logGate = `${factor(encoder.gate_power)}log w`;
+  const layers = encoder.read_layers?.join(", ");
   const weights = () => figure("weights", shadedExposition(story, trace.distillation), weightLegend("exposition"));
   switch (part) {
     case "exposition":
@@ -125,7 +125,7 @@ function partView(story, ending, part) {
         h(
           "p.says",
           story.gated
-            ? "DeBERTa reads the plot with one ending at a time. Its lower layers hide the exposition from the rest; its upper layers reveal it by the distillation weights."
+            ? `DeBERTa reads the plot with one ending at a time. Its first ${encoder.gate_after} layers hide the exposition from the rest; the others reveal it by the distillation weights w, adding ${logGate} to each attention score. ${encoder.layer_per_turn ? `Turns 1, 2 and 3 read layers ${layers}, ever deeper.` : `Every turn reads a mix of layers ${layers}.`}`
             : "One BiLSTM reads each segment alone, from word vectors, tags and word matches.",
         ),
         equations([
@@ -146,11 +146,11 @@ function partView(story, ending, part) {
           story.gated
             ? [
                 ["w = softmax(f(ē, s)), from the lower layers"],
-                ["α = softmax(s sᵀ + log w)", 10],
+                [`α = softmax(${factor(scales.alpha)}s sᵀ + log w)`, 10],
                 ["ẽ = α (ē · w ÷ max w)", 11],
               ]
             : [
-                [`α = softmax(${factor(story.scales.alpha)}s sᵀ)`, 10],
+                [`α = softmax(${factor(scales.alpha)}s sᵀ)`, 10],
                 ["ẽ = α ē", 11],
               ],
         ),
@@ -160,14 +160,24 @@ function partView(story, ending, part) {
       return [
         h("h3", "Option-climax attention"),
         h("p.says", "Each word of the ending (a row) looks for its counterpart in the climax."),
-        equations([["Attn(x, y) = softmax(x yᵀ) y", "1, 2"], ["õ = Attn(ō, c̄)"]]),
+        encoder.cosine_match
+          ? equations([
+              [
+                `β = softmax(${encoder.cosine_match} cos(o, c)), on the centred states of layer ${encoder.gate_after}`,
+                2,
+              ],
+              ["õ = β c̄", 1],
+            ])
+          : equations([["Attn(x, y) = softmax(x yᵀ) y", "1, 2"], ["õ = Attn(ō, c̄)"]]),
         attentionMap("option-climax", trace.climax, option, climax, "climax"),
       ];
     case "deem":
       return [
         h("h3", "DEEM: the distilled exposition as the first memory"),
         h("p.says", "Before turn 1, each word of the ending (a row) fills its memory from the distilled exposition."),
-        equations([[story.gated ? "m⁰ = Attn(ō, ẽ), with log w added to its scores" : "m⁰ = Attn(ō, ẽ)", 12]]),
+        equations([
+          [`m⁰ = Attn(${factor(scales.deem)}ō, ẽ)${story.gated ? ", with log w added to its scores" : ""}`, 12],
+        ]),
         attentionMap("option-exposition", trace.exposition, option, exposition, "exposition"),
       ];
     case "deeav":
@@ -177,7 +187,7 @@ function partView(story, ending, part) {
           "p.says",
           `A summary of the exposition goes straight to the output layer. ${story.gated ? "It is drawn from the words as these weights let them through." : "These are the words' shares in it, aᵀα."}`,
         ),
-        equations([[`a = softmax(${factor(story.scales.a)}ẽ v${story.gated ? " + log w" : ""})`], ["ê = aᵀ ẽ", 13]]),
+        equations([[`a = softmax(${factor(scales.a)}ẽ v${story.gated ? " + log w" : ""})`], ["ê = aᵀ ẽ", 13]]),
         weights(),
       ];
     case "verdict":
@@ -185,10 +195,12 @@ function partView(story, ending, part) {
         h("h3", "The verdict, read out after each turn"),
         h(
           "p.says",
-          "Only the last is the model's answer. The output layer was never trained on the earlier memories, so take those as a hint.",
+          additive
+            ? `An ending's score is a sum: a weighted vote from each word's memory, and one from the exposition's summary, which gives this ending ${signed(trace.remainder)}. Only the last turn's is the model's answer.`
+            : "Only the last is the model's answer. The output layer was never trained on the earlier memories, so take those as a hint.",
         ),
         equations([
-          ["score = FFN([max m³ ; mean m³ ; ê])", 14],
+          [additive ? "score = Σᵢ softmax(f(m³))ᵢ · vote(m³ᵢ) + v · ê" : "score = FFN([max m³ ; mean m³ ; ê])", 14],
           [`margin = (score₁ − score₂) ÷ temperature = ${signed(story.margin)}`],
           [`P(ending 1) = σ(${signed(story.margin)}) = ${firstProbability(story.margin).toFixed(3)}`],
         ]),
@@ -242,7 +254,7 @@ export function insideTab(story, view = [], onView = (_view) => {}) {
       "div.toolbar",
       h(
         "p.says",
-        "Each ending goes through this network alone. Select a part to open it. A margin above zero favours ending 1.",
+        "Each ending goes through this network alone. Select a part to open it. Points are log-odds, and a margin above zero favours ending 1.",
       ),
       choice("Ending", { 0: "Ending 1", 1: "Ending 2" }, ending, (value) => {
         ending = Number(value);
@@ -252,5 +264,6 @@ export function insideTab(story, view = [], onView = (_view) => {}) {
     ),
     picture,
     detail,
+    story.device && h("p.device", `${story.model} · ${story.device}`),
   ];
 }

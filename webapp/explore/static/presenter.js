@@ -5,7 +5,7 @@ import {
   countRead,
   endingLabel,
   memoryLegend,
-  memoryRows,
+  memoryTable,
   partsOf,
   shadedExposition,
   shadedText,
@@ -17,9 +17,9 @@ import { verdictSummary } from "../../shared/static/verdict.js";
 import { strongestLink } from "./architecture.js";
 
 /** @param {Explanation} story */
-export const plotLines = ({ plot }) => [
-  [h("b.tag.exposition", "Exposition"), h("p", plot.slice(0, -1).join(" "))],
-  [h("b.tag.climax", "Climax"), h("p", plot.at(-1))],
+const plotLines = ({ plot }) => [
+  [h("b.tag.exposition", "Set-up"), h("p", plot.slice(0, -1).join(" "))],
+  [h("b.tag.climax", "Last sentence"), h("p", plot.at(-1))],
 ];
 
 /** @param {Explanation} story */
@@ -38,23 +38,17 @@ function slidesOf(story) {
   };
   const turnSlide = (turn) => [
     `Memory: ${turnName(story, turn).toLowerCase()}`,
-    () => [
-      both((ending) => [
-        h(`b.tag.e${ending + 1}`, `Ending ${ending + 1}`),
-        memoryRows(story, ending, [...Array(turn + 1).keys()]),
-      ]),
-      memoryLegend(story),
-    ],
+    () => [memoryTable(story, [...Array(turn + 1).keys()]), memoryLegend(story)],
   ];
   return [
     ["The plot", () => plot()],
     ["Which ending would you pick?", () => [plot(".quiet"), both((ending) => endingLabel(story, ending))]],
     [
-      "Matching: where each ending looks in the climax",
-      () => [both(matching), weightLegend("climax", "Attention, in even shares")],
+      "Matching: where each ending looks in the last sentence",
+      () => [both(matching), weightLegend("climax", "Attention")],
     ],
     [
-      "Distillation: what it kept of the exposition",
+      "Distillation: what it kept of the set-up",
       () => [
         both((ending) => [
           h(`b.tag.e${ending + 1}`, `Read with ending ${ending + 1}`),

@@ -1,6 +1,6 @@
 // Experiments on the story that is shown.
 import { postJson } from "../../shared/static/http.js";
 
-/** @param {{code: string, checkpoint: string}} story */
-export const linked = (story) => ({ story: story.code, checkpoint: story.checkpoint });
+/** @param {{code?: string, checkpoint: string, answer?: number}} story */
+export const linked = ({ code, checkpoint, answer }) => ({ story: code, checkpoint, answer });
 export const probe = (story, question, more = {}) => postJson("explore/probe", { ...linked(story), question, ...more });

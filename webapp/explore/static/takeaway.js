@@ -10,29 +10,44 @@ import { linked, probe } from "./probes.js";
 
 const TALK_FORMAT = 1;
 const MOST_STORIES = 20;
-const FIGURES = { breakdown: "Breakdown", distillation: "Distillation", memory: "Memory" };
+const FIGURES = { story: "Story", breakdown: "Breakdown", distillation: "Distillation", memory: "Memory" };
 const LINK_NOTE =
   "It restores this story, the model and the view you last opened. The story is inside the link, and the server keeps no copy.";
 const PRESENT_NOTE =
   "Eight steps from the plot to the verdict, sized for the back of the room. Use the arrow keys or a clicker; Escape leaves.";
 const TALK_NOTE = `Up to ${MOST_STORIES} stories, kept in this browser. The download holds the same steps and needs no network.`;
 
-const saveHtml = (name, stories, talk) => async () => {
-  saveFile(name, "text/html", (await postJson("explore/export", { stories, talk })).html);
+const saveHtml = (name, body) => async () => {
+  saveFile(name, "text/html", (await postJson("explore/export", body)).html);
   return small(`Saved as ${name}. It opens with no server and no network.`);
 };
 
 /**
- * `view` is what the link opens at.
- * @param {Explanation} story
+ * `view` is what the link opens at. A booth leaves nothing on its clipboard or its disk.
+ * @param {Store} store
  */
-export function shareTab(root, story, publicUrl, view) {
-  const base = publicUrl ? `${publicUrl}/` : location.origin + location.pathname;
-  const link = base + fragmentOf({ s: story.code, m: story.checkpoint, v: view });
+export function shareTab(root, store, { publicUrl, booth }, view) {
+  const story = store.get().explanation;
+  const base = publicUrl ? `${publicUrl}/` : location.origin + location.pathname.replace(/(\/explore)?\/?$/, "/");
+  const fields = { s: story.code, m: story.checkpoint };
+  const sharing = [
+    small(LINK_NOTE),
+    linkToShare(base + fragmentOf({ ...fields, v: view }), "Link to this story", { copyable: !booth }),
+  ];
+  if (booth) return panel("link", "Scan it with your phone", sharing);
+  const frame = `<iframe src="${base}embed${fragmentOf(fields)}" title="DEMN" width="100%" height="620"></iframe>`;
+  const onfocus = ({ currentTarget }) => currentTarget.select();
+  const embed = buttons(h("input.link", { readonly: true, value: frame, "aria-label": "HTML to embed", onfocus }));
   const saved = liveOutput();
   const shown = (name) => () => root.querySelector(`[data-figure="${name}"] .figure-body`);
-  const saveJson = () => saveFile("demn-explanation.json", "application/json", JSON.stringify(story.json, null, 2));
-  const savePage = () => report(saved, saveHtml("demn-explanation.html", [linked(story)], false));
+  const saveJson = () =>
+    saveFile(
+      "demn-explanation.json",
+      "application/json",
+      JSON.stringify({ ...story.json, answer: story.answer }, null, 2),
+    );
+  const savePage = () =>
+    report(saved, saveHtml("demn-explanation.html", { stories: [linked(story)], effects: store.get().effects }));
   const figures = Object.entries(FIGURES).map(([name, label]) => saveSvgButton(label, name, shown(name)));
   const downloads = [
     small("The whole explanation"),
@@ -40,10 +55,23 @@ export function shareTab(root, story, publicUrl, view) {
     saved,
     small("Figures as SVG. Those under Look inside have their own buttons."),
     buttons(figures),
+    h("h3", "Embed"),
+    small("This shows the story and its explanation inside another page."),
+    embed,
   ];
-  const sharing = [small(LINK_NOTE), linkToShare(link, "Link to this story")];
   return h("div.panels", panel("link", "Share a link", sharing), panel("download", "Download", downloads));
 }
+
+/** @param {{code?: string, checkpoint: string}} story */
+const placeOf = ({ code, checkpoint }, stories) =>
+  stories.findIndex((entry) => entry.code === code && entry.checkpoint === checkpoint);
+const append = (entry) => (stories) =>
+  placeOf(entry, stories) < 0 && stories.length < MOST_STORIES && stories.push(entry);
+const remove = (entry) => (stories) => placeOf(entry, stories) >= 0 && stories.splice(placeOf(entry, stories), 1);
+const moveUp = (entry) => (stories) => {
+  const place = placeOf(entry, stories);
+  if (place > 0) stories.splice(place - 1, 2, stories[place], stories[place - 1]);
+};
 
 /**
  * A talk is a list of links, kept in the lecturer's own browser.
@@ -55,7 +83,10 @@ export function presentTab(root, story, booth) {
   const [list, output] = [h("div"), liveOutput()];
   const links = () => entries().map(linked);
 
-  function store(stories) {
+  /** Changes the talk as it is stored now, which another tab may have changed since this one drew it. */
+  function change(edit) {
+    const stories = entries();
+    edit(stories);
     kept.set({ format: TALK_FORMAT, stories });
     draw();
     focusIn(list, "button:enabled");
@@ -73,23 +104,20 @@ export function presentTab(root, story, booth) {
 
   function draw() {
     const all = entries();
-    const { code, checkpoint, model } = story;
-    const added = all.some((entry) => entry.code === code && entry.checkpoint === checkpoint);
+    const { code, checkpoint, model, answer } = story;
+    const added = placeOf(story, all) >= 0;
     const item = (entry, n) =>
       h(
         "li",
         h(
           "div.entry",
           h("span", `${entry.title} (${entry.model})`),
-          button("↑", () => store(all.toSpliced(n - 1, 2, entry, all[n - 1])), {
-            disabled: !n,
-            "aria-label": `Move story ${n + 1} up`,
-          }),
-          button("Remove", () => store(all.toSpliced(n, 1)), { "aria-label": `Remove story ${n + 1}` }),
+          button("↑", () => change(moveUp(entry)), { disabled: !n, "aria-label": `Move story ${n + 1} up` }),
+          button("Remove", () => change(remove(entry)), { "aria-label": `Remove story ${n + 1}` }),
         ),
       );
-    const add = () => store([...all, { code, checkpoint, model, title: story.plot[0] }]);
-    const save = () => report(output, saveHtml("demn-talk.html", links(), true));
+    const add = () => change(append({ code, checkpoint, model, answer, title: story.plot[0] }));
+    const save = () => report(output, saveHtml("demn-talk.html", { stories: links(), talk: true }));
     const actions = buttons(
       button("Add this story", add, { disabled: added || all.length >= MOST_STORIES }),
       button("Present the talk", presentTalk, { disabled: !all.length }),

@@ -1,66 +1,79 @@
-// The highlights, and under them the tabs. A view is "tab" or "inside.part.ending".
+// The highlights, and under them the tabs. A view is "tab" or "inside.part.ending". The tabs that
+// no link opens carry the last view that one could, as in "share.inside.turn3.2".
 
 import { onHistory, readAddress, writeAddress } from "../../shared/static/address.js";
 import { button, fill, h } from "../../shared/static/dom.js";
 import { withHighlights } from "../../shared/static/highlights.js";
 import { challengeTab } from "./challenge.js";
 import { insideTab } from "./inside.js";
+import { isVeiled } from "./store.js";
 import { presentTab, shareTab } from "./takeaway.js";
 
 const TABS = { inside: "Look inside", challenge: "Challenge it", share: "Take it away", present: "Present" };
+const linkable = (view) => view.match(/(inside|challenge).*/)?.[0] ?? "";
 
 /**
  * `root` holds the presentations, so that they outlast a change of model.
  * @param {Store} store
  */
-export function workbench(root, store, { models, publicUrl, booth }, signal) {
+export function workbench(root, store, props, signal) {
   const [element, body] = [h("div.workbench"), h("div.tab")];
   const tabs = Object.entries(TABS).map(([tab, label]) => button(label, () => toggle(tab), { "data-tab": tab }));
-  let [view, shared] = ["", ""]; // the open view, and the last that a link could open
-
-  function note(next) {
-    view = next;
-    if (/^(inside|challenge)/.test(view)) shared = view;
-  }
+  const bar = h("div.tabs", { role: "group", "aria-label": "Go further" }, tabs);
+  let view = readAddress().v ?? "";
+  let isLinked = Boolean(view); // then the page goes to it, once it is drawn
 
   function choose(next) {
-    note(next);
-    if (!booth) writeAddress({ v: view });
+    view = next;
+    if (!props.booth) writeAddress({ v: view });
   }
 
-  function open(next) {
+  function open() {
     const story = store.get().explanation;
-    const [tab, ...rest] = next.split(".");
-    note(Object.hasOwn(TABS, tab) ? next : "");
+    if (!story) return;
+    const [tab, ...rest] = view.split(".");
     for (const each of tabs) each.ariaExpanded = String(each.dataset.tab === tab);
     const views = {
       inside: () => insideTab(story, rest, (parts) => choose(["inside", ...parts].join("."))),
-      challenge: () => challengeTab(story, models),
-      share: () => shareTab(root, story, publicUrl, shared),
-      present: () => presentTab(root, story, booth),
+      challenge: () => challengeTab(story, props.models, store.compareWith),
+      share: () => shareTab(root, store, props, linkable(view)),
+      present: () => presentTab(root, story, props.booth),
     };
-    fill(body, story && view && views[tab]());
+    fill(body, Object.hasOwn(TABS, tab) && views[tab]());
+    if (isLinked && body.hasChildNodes()) bar.scrollIntoView();
+    isLinked = false;
   }
 
   function toggle(tab) {
-    open(view.startsWith(tab) ? "" : tab);
-    choose(view);
+    const last = linkable(view);
+    if (view.startsWith(tab)) choose("");
+    else if (linkable(tab)) choose(last.startsWith(tab) ? last : tab);
+    else choose(last ? `${tab}.${last}` : tab);
+    open();
+    body.firstElementChild?.scrollIntoView({ block: "nearest" });
   }
 
-  const follow = () => open(readAddress().v ?? "");
-  function draw(story) {
+  // Until the next explanation comes, the last one is dimmed and out of reach, so that the page keeps its height.
+  store.watch(["explanation", "verdict"], ({ explanation, verdict }) => {
+    element.inert = !explanation;
+    if (!verdict) fill(element);
+  });
+  store.watch(["explanation"], ({ explanation }) => {
+    if (!explanation) return;
     const hadFocus = element.matches(":focus-within");
-    const bar = h("div.tabs", { role: "group", "aria-label": "Go further" }, tabs);
-    fill(element, story && withHighlights(story, h("section", bar, body)));
-    follow();
+    fill(element, withHighlights(explanation, h("section", bar, body)));
+    open();
     if (hadFocus) tabs.find((tab) => tab.ariaExpanded === "true")?.focus({ preventScroll: true });
+  });
+  store.watch(["editing", "round"], (state) => {
+    element.hidden = isVeiled(state);
+  });
+  function follow() {
+    const { s, v = "" } = readAddress();
+    isLinked = Boolean(v) && v !== view;
+    view = v;
+    if (!s || s === store.get().story?.code) open();
   }
-  store.watch((state) => state.explanation, draw);
   onHistory(follow, signal);
-
-  function close() {
-    root.querySelector("dialog")?.close();
-    open("");
-  }
-  return { element, close };
+  return element;
 }

@@ -1,6 +1,6 @@
 // The Lecture page. Its address holds m (the model), s (the input) and v (the step, from 1).
 
-import { explored, onHistory, readAddress, writeAddress } from "../../shared/static/address.js";
+import { explored, onHistory, readAddress, storage, writeAddress } from "../../shared/static/address.js";
 import { button, fill, growingField, h, small } from "../../shared/static/dom.js";
 import { postJson } from "../../shared/static/http.js";
 import { keyOf } from "../../shared/static/keyboard.js";
@@ -36,11 +36,17 @@ function shareCard(publicUrl) {
 export function mount(root, { examples, publicUrl }, signal) {
   root.classList.add("lecture");
   if (explored.plot) examples.chains[0].fields = [explored.plot.join("\n"), ...explored.endings];
-  const drafts = {}; // by model: what its boxes held when it was left
+  const left = {}; // by model: what its boxes held when it was left
+  const drafts = storage("sessionStorage", "demn.lecture"); // by model, what was last typed; and that model
+  const draftOf = (name) => drafts.get()?.[name];
   let [model, boxes, turn] = [null, [], 0];
   const [intro, form, notes, share] = [h("div.intro"), h("div.boxes"), h("div.notes"), h("div.output.sharing")];
   const [alerts, status] = [h("div", { role: "alert" }), h("div", { role: "status" })];
-  const picker = h("select", { "aria-label": "Examples", onchange: () => run(examples[model][picker.value].fields) });
+  const picker = h("select", {
+    "aria-label": "Examples",
+    onchange: () => run(examples[model][picker.value]?.fields ?? draftOf(model)),
+  });
+  const own = h("option", { value: "own" }, "What you typed");
   const tabs = h(
     "div.tabs",
     { role: "group", "aria-label": "Model" },
@@ -63,7 +69,7 @@ export function mount(root, { examples, publicUrl }, signal) {
   function switchTo(name) {
     if (name === model) return;
     choose(name);
-    run(drafts[name] ?? examples[name][0].fields);
+    run(left[name] ?? draftOf(name) ?? examples[name][0].fields);
   }
 
   async function submit() {
@@ -73,7 +79,7 @@ export function mount(root, { examples, publicUrl }, signal) {
   }
 
   function choose(name) {
-    if (model) drafts[model] = typed();
+    if (model) left[model] = typed();
     model = name;
     const { title, slides, idea, fields } = VIEWS[name];
     for (const tab of tabs.querySelectorAll("button")) tab.ariaPressed = String(tab.dataset.model === name);
@@ -82,10 +88,16 @@ export function mount(root, { examples, publicUrl }, signal) {
       picker,
       h("option", { value: "", hidden: true }, "Examples"),
       examples[name].map((example, n) => h("option", { value: n }, example.title)),
+      draftOf(name) && own,
     );
     boxes = fields.map(({ label, long }) =>
       growingField(long ? "long" : "", "", {
         "aria-label": label,
+        oninput: () => {
+          drafts.set({ ...drafts.get(), [name]: typed(), model: name });
+          picker.append(own);
+          picker.value = "";
+        },
         onkeydown: (event) => {
           if (keyOf(event) !== "Enter" || (long && !event.ctrlKey && !event.metaKey)) return;
           event.preventDefault();
@@ -138,13 +150,13 @@ export function mount(root, { examples, publicUrl }, signal) {
   }
 
   async function followAddress() {
-    const { m = "memnet", s, v } = readAddress();
+    const { m = drafts.get()?.model ?? "memnet", s, v } = readAddress();
     choose(Object.hasOwn(VIEWS, m) ? m : "memnet");
     const mine = ++turn;
     const opening = examples[model][0].fields;
     const isBare = !s && m === model;
     const opened = isBare
-      ? { fields: opening }
+      ? { fields: draftOf(model) ?? opening }
       : await postJson("lecture/unpack", { model: m, code: s }).catch((error) => error);
     if (mine !== turn) return;
     if (opened instanceof Error) run(opening, { problem: opened.message });

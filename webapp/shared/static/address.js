@@ -9,8 +9,8 @@ export const explored = {};
 export const readAddress = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
 export function fragmentOf(fields) {
-  const given = new URLSearchParams(Object.entries(fields).filter(([, value]) => value));
-  return given.size ? `#${given}` : "";
+  const given = Object.entries(fields).filter(([, value]) => value);
+  return given.length ? `#${new URLSearchParams(given)}` : "";
 }
 
 export function writeAddress(fields, { push = false } = {}) {
@@ -25,9 +25,16 @@ export function onHistory(listener, signal) {
   addEventListener("popstate", () => page() === own && listener(), { signal });
 }
 
+const held = new Map();
+
+/** Forgets all that is kept in memory about this visitor. */
+export function forgetVisitor() {
+  held.clear();
+  for (const name of Object.keys(explored)) delete explored[name];
+}
+
 /** A JSON value in "localStorage" or "sessionStorage", or only in memory where that is refused. */
 export function storage(kind, name, { persistent = true } = {}) {
-  let held = null;
   const attempt = (work) => {
     try {
       return persistent ? work(window[kind]) : null;
@@ -36,9 +43,9 @@ export function storage(kind, name, { persistent = true } = {}) {
     }
   };
   return {
-    get: () => attempt((store) => JSON.parse(store.getItem(name))) ?? held,
+    get: () => attempt((store) => JSON.parse(store.getItem(name))) ?? held.get(name),
     set(value) {
-      held = value;
+      held.set(name, value);
       attempt((store) => store.setItem(name, JSON.stringify(value)));
     },
   };

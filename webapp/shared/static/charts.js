@@ -3,45 +3,67 @@ import { h, svg } from "./dom.js";
 
 const REACH = 4; // log-odds either side of zero; wider only when a story needs it
 
-/** Bars from `start` to `end` on the log-odds axis, with ending 1 to the left. */
+/**
+ * Arrows from `start` to `end` in the colour of the ending that they favour, with ending 1 to the left.
+ * @param {{label: string, term?: string, start?: number, end: number, tenths?: number, total?: boolean}[]} rows
+ */
 export function marginBars(rows) {
   const furthest = Math.max(...rows.flatMap(({ start = 0, end }) => [start, end].map(Math.abs)));
-  const reach = Math.max(REACH, 2 * Math.ceil(furthest / 2));
+  const reach = Math.max(REACH, Math.ceil(furthest));
   const at = (margin) => 50 - (50 * margin) / reach;
-  const bar = ({ label, start = 0, end, tone }) => {
-    const size = Math.abs(end - start).toFixed(1);
+  /** @param {(typeof rows)[number]} row */
+  const bar = ({ label, term, start = 0, end, tenths = Math.round(10 * (end - start)), total }, n) => {
+    const ending = end > start ? 1 : 2;
     const style = `left:${at(Math.max(start, end))}%;width:${Math.abs(at(start) - at(end))}%`;
-    const text = size === "0.0" ? size : `${size} for ending ${end > start ? 1 : 2}`;
-    return [
-      h("span.name", label),
-      h("span.track", h("i.zero"), h(`i.fill.${tone ?? (end > 0 ? "e1" : "e2")}`, { style })),
-      h("span.amount", { "data-value": end - start }, text),
+    const goesOn = rows[n + 1]?.start !== undefined || rows[n + 1]?.total;
+    const amount = [
+      h("b", (Math.abs(tenths) / 10).toFixed(1)),
+      tenths !== 0 && h("span.term", ` for ending ${ending}`),
     ];
+    return h(
+      total ? "div.pull.total" : "div.pull",
+      h("span.name", label, term && h("span.term", ` ${term}`)),
+      h(
+        "span.track",
+        h("i.zero"),
+        goesOn && h("i.link", { style: `left:${at(end)}%` }),
+        h(`i.fill.e${ending}`, { style }),
+      ),
+      h("span.amount", { "data-value": end - start }, amount),
+    );
   };
-  const ticks = [`← ${reach} for ending 1`, "log-odds", `${reach} for ending 2 →`];
-  const axis = h(
-    "span.axis",
-    ticks.map((tick) => h("span", tick)),
-  );
-  return h("div.bars", rows.map(bar), axis);
+  return h("div.bars", h("span.axis", h("b.e1", "← ending 1"), h("b.e2", "ending 2 →")), rows.map(bar));
+}
+
+/** Each value in whole tenths, rounded so that they add up to the total as it is printed. */
+function apportion(values, total) {
+  const tenths = values.map((value) => Math.floor(10 * value));
+  const short = Math.round(10 * total) - tenths.reduce((sum, each) => sum + each);
+  const remainder = (n) => 10 * values[n] - tenths[n];
+  const nearest = [...values.keys()].sort((a, b) => remainder(b) - remainder(a)).slice(0, Math.max(0, short));
+  return tenths.map((each, n) => each + Number(nearest.includes(n)));
 }
 
 /** Each step starts where the last one ended, and the verdict closes the list. */
 export function waterfall(steps, margin) {
+  const tenths = apportion(
+    steps.map(({ value }) => value),
+    margin,
+  );
   let end = 0;
-  const rows = steps.map(({ value, ...rest }) => {
+  const rows = steps.map(({ value, ...rest }, n) => {
     end += value;
-    return { ...rest, start: end - value, end };
+    return { ...rest, start: end - value, end, tenths: tenths[n] };
   });
-  return marginBars([...rows, { label: "= verdict", end: margin }]);
+  return marginBars([...rows, { label: "The verdict", end: margin, total: true }]);
 }
 
 export const breakdownBars = ({ breakdown, margin }) =>
   waterfall(
     [
-      { label: "option", value: breakdown.option, tone: "option" },
-      { label: "+ climax", value: breakdown.climax, tone: "climax" },
-      { label: "+ exposition", value: breakdown.exposition, tone: "exposition" },
+      { label: "The endings alone", term: "(option)", value: breakdown.option },
+      { label: "The last sentence", term: "(climax)", value: breakdown.climax },
+      { label: "The set-up", term: "(exposition)", value: breakdown.exposition },
     ],
     margin,
   );

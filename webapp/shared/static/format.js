@@ -6,6 +6,7 @@ export const firstProbability = (margin) => 1 / (1 + Math.exp(-margin));
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
 export const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
 export const quote = (word) => `“${word.text}”`;
+export const listed = (items) => items.map((item, n) => [n > 0 && (n < items.length - 1 ? ", " : " and "), item]);
 export const largest = (values) => values.indexOf(Math.max(...values));
 
 /** No model is ever certain, so this never says 0% or 100%. */

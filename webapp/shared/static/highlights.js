@@ -1,69 +1,78 @@
 // The distillation weights and the three-turn memory, with the hover that links them.
 
-import { h, rove, small } from "./dom.js";
-import { largest, percent, quote } from "./format.js";
-import {
-  countRead,
-  endingLabel,
-  memoryLegend,
-  memoryRows,
-  partsOf,
-  plainWords,
-  shadedExposition,
-  turnName,
-  weightLegend,
-  weightShade,
-} from "./prose.js";
-import { figure } from "./save.js";
+import { choice, fill, h, rove, small } from "./dom.js";
+import { largest, percent, quote, signed } from "./format.js";
+import { countRead, memoryLegend, memoryTable, partsOf, shadedExposition, weightLegend, weightShade } from "./prose.js";
 
-const HINT = "Point at a word, tap it, or tab to it. A word of an ending shows what it attends to.";
+const HINTS = {
+  kept: "Point at a word, tap it or tab to it, to read its weight.",
+  remembered: "Point at a word, tap it or tab to it, to see where it looks.",
+};
 
-/** @param {Explanation} story */
-const distillationNote = (story) =>
-  story.gated
-    ? "These weights gate what the climax and the ending can see of the exposition. A heavy word was let through; that alone does not prove that it changed the verdict."
-    : "These are the words' shares in the exposition's summary vector. A heavy word was passed on; that alone does not prove that it changed the verdict.";
-
-/** @param {Explanation} story */
-function keptCard(story, ending) {
-  const { climax, options } = partsOf(story);
-  const option = h(`span.option-text.e${ending + 1}`, plainWords(options[ending]));
+function block(name, figure, title, term, says, body, ...rest) {
   return h(
-    "div.card.kept",
-    { "data-ending": ending },
-    h(`b.tag.e${ending + 1}`, `Read with ending ${ending + 1}`),
-    shadedExposition(story, story.endings[ending].distillation),
-    h("p.prose.rest", h("span.climax", plainWords(climax)), " ", option),
-    h("p.readout.live", { role: "status" }, HINT),
+    `section.card.${name}`,
+    { "data-figure": figure },
+    h("h2", title, h("span.term", ` (${term})`)),
+    h("p.says", says),
+    h("div.figure-body", body),
+    h("p.readout.live", { role: "status" }, HINTS[name]),
+    rest,
   );
 }
 
 /** @param {Explanation} story */
-const memoryCard = (story, ending) =>
-  h(
-    "div.card.remembered",
-    { "data-ending": ending },
-    endingLabel(story, ending),
-    memoryRows(story, ending, [...story.views.keys()]),
-    h("p.readout.live", { role: "status" }),
-  );
-
-/** @param {Explanation} story */
-export function highlightsBlock(story) {
-  const turns = story.views.map((_, turn) => turnName(story, turn).replace(" ·", ":").toLowerCase());
-  const hasUnknown = story.sentences.flat().some((word) => !word.known);
-  const unknownKey = h("p.legend", h("span.word.unknown", "dotted"), "a word that the model does not know");
-  const keys = [weightLegend("exposition"), hasUnknown && unknownKey];
-  const memoryNote = `Each turn compares the ending with the climax in one way (${turns.join("; ")}) and updates a memory at every word. Size says where the memory is active, not which ending it favours.`;
-  function block(name, title, card, legend, note) {
-    const head = h("div.section-head", h("h2", title), h("p.says", story.says[name]));
-    return h("section", head, figure(name, h("div.pair", card(story, 0), card(story, 1)), legend), small(note));
+function keptCard(story) {
+  const [first, second] = story.endings.map((ending) => ending.distillation);
+  const weights = { both: first.map((weight, n) => (weight + second[n]) / 2), 0: first, 1: second };
+  const text = h("div");
+  function draw(which) {
+    fill(text, shadedExposition(story, weights[which]));
+    rove([...text.querySelectorAll(".word")]);
   }
-  return [
-    block("distillation", "What it kept of the exposition", keptCard, keys, distillationNote(story)),
-    block("memory", "How its memory formed", memoryCard, memoryLegend(story), memoryNote),
-  ];
+  draw("both");
+  const hasUnknown = story.sentences.flat().some((word) => !word.known);
+  const unknownKey = hasUnknown && h("p.legend", h("span.word.unknown", "dotted"), "a word that it does not know");
+  const whose = choice("Weights", { 0: "With ending 1", 1: "With ending 2", both: "Average" }, "both", draw);
+  const use = story.gated ? "lets the heavy ones through to the rest of the story" : "passes the heavy ones on";
+  const about = small(`The model weighs each word of the set-up and ${use}. A heavy word need not change the verdict.`);
+  const body = [text, weightLegend("exposition"), unknownKey];
+  return block(
+    "kept",
+    "distillation",
+    "What it kept",
+    "distillation",
+    story.says.distillation,
+    body,
+    h("div.about", about),
+    whose,
+  );
 }
+
+/** @param {Explanation} story */
+function memoryCard(story) {
+  const table = memoryTable(story, [...story.views.keys()]);
+  rove([...table.querySelectorAll(".word")]);
+  const meaning = story.endings[0].support
+    ? "Each word then votes for its own ending or against it."
+    : "Size says where the memory is active, not which ending it favours.";
+  const about = small(
+    `In each turn the model compares the endings with the last sentence again, and updates a memory at every word. ${meaning}`,
+  );
+  const body = [table, memoryLegend(story)];
+  return block(
+    "remembered",
+    "memory",
+    "How it made up its mind",
+    "memory",
+    story.says.memory,
+    body,
+    h("div.about", about),
+  );
+}
+
+/** @param {Explanation} story */
+export const highlightsBlock = (story) => h("div.highlights", keptCard(story), memoryCard(story));
 
 /**
  * Wires up everything under `root` that names a word, heat maps that open later included.
@@ -71,67 +80,56 @@ export function highlightsBlock(story) {
  */
 export function linkHover(root, story) {
   const { exposition, climax, options } = partsOf(story);
-  const cards = (ending) => [...root.querySelectorAll(`.card[data-ending="${ending}"]`)];
-  const say = (ending, kept = HINT, remembered = "") => {
-    for (const [n, card] of cards(ending).entries()) card.querySelector(".readout").textContent = n ? remembered : kept;
-  };
+  const say = (card, text = HINTS[card]) => fill(root.querySelector(`.${card} .readout`), text);
+  const named = (n = "") => `.highlights [data-n${n}], .row[data-n${n}]`;
   let showing = null;
 
   function clear() {
     showing = null;
     for (const element of root.querySelectorAll(".lit, .attending")) element.classList.remove("lit", "attending");
-    for (const ending of [0, 1]) say(ending);
+    for (const card of Object.keys(HINTS)) say(card);
   }
 
   function showAttention(ending, place) {
-    const trace = story.endings[ending];
-    const [kept] = cards(ending);
+    const [trace, word] = [story.endings[ending], quote(options[ending][place])];
+    const kept = root.querySelector(".kept");
     kept.classList.add("attending");
-    const strongest = [
-      [exposition, trace.exposition],
-      [climax, trace.climax],
-    ].map(([words, matrix]) => {
-      const row = matrix[place];
-      for (const [n, word] of words.entries()) {
-        kept.querySelector(`[data-n="${word.n}"]`).style.setProperty("--attention", weightShade(row[n], words));
-      }
-      return `${quote(words[largest(row)])} (${percent(Math.max(...row))})`;
-    });
-    const sizes = trace.memory.map((turn) => turn[place].toFixed(2)).join(" → ");
+    for (const [n, share] of trace.exposition[place].entries())
+      kept.querySelector(`[data-n="${n}"]`).style.setProperty("--attention", weightShade(share, exposition));
+    const most = (words, row) => `${quote(words[largest(row)])} (${percent(Math.max(...row))})`;
+    const turns = trace.support
+      ? `Its points for ending ${ending + 1}, by turn: ${trace.support.map((turn) => signed(turn[place])).join(", ")}.`
+      : `Its size by turn: ${trace.memory.map((turn) => turn[place].toFixed(2)).join(", ")}.`;
+    say("kept", `Now shaded by where ${word} of ending ${ending + 1} looks.`);
     say(
-      ending,
-      `${quote(options[ending][place])} attends most to ${strongest[0]} in the distilled exposition and ${strongest[1]} in the climax.`,
-      `Size by turn: ${sizes}`,
+      "remembered",
+      `${word} looks most at ${most(exposition, trace.exposition[place])} in the set-up and ${most(climax, trace.climax[place])} in the last sentence. ${turns}`,
     );
   }
 
   function show({ target }) {
-    const n = Number(target.closest?.(".card [data-n], .row[data-n]")?.dataset.n ?? NaN);
+    const n = Number(target.closest?.(named())?.dataset.n ?? NaN);
     if (n === showing) return;
     clear();
     const word = story.sentences.flat()[n];
     if (!word?.read) return;
     showing = n;
-    for (const element of root.querySelectorAll(`.card [data-n="${n}"], .row[data-n="${n}"]`))
-      element.classList.add("lit");
+    for (const element of root.querySelectorAll(named(`="${n}"`))) element.classList.add("lit");
     const ending = options.findIndex((words) => words.includes(word));
     if (ending >= 0) return showAttention(ending, options[ending].indexOf(word));
     if (n >= exposition.length) return;
-    story.endings.forEach(({ distillation }, each) => {
-      const times = (distillation[n] * countRead(exposition)).toFixed(1);
-      say(each, `${quote(word)} holds ${percent(distillation[n], 1)} of the weight: ${times}× an even share.`);
-    });
+    const weight = Number(root.querySelector(`.kept [data-n="${n}"]`).dataset.value);
+    const times = (weight * countRead(exposition)).toFixed(1);
+    say("kept", `${quote(word)} holds ${percent(weight, 1)} of the weight: ${times} times the average.`);
   }
 
   for (const type of ["pointermove", "pointerdown", "focusin"]) root.addEventListener(type, show);
   root.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && clear());
-  for (const card of root.querySelectorAll(".kept")) rove([...card.querySelectorAll(".word")]);
-  for (const card of root.querySelectorAll(".remembered")) rove([...card.querySelectorAll(".column[data-n]")]);
 }
 
 /** @param {Explanation} story */
 export function withHighlights(story, ...more) {
-  const page = h("div", highlightsBlock(story), more);
+  const page = h("div.further", highlightsBlock(story), more);
   linkHover(page, story);
   return page;
 }

@@ -1,8 +1,10 @@
 // A story's own text, shaded in place. Every scale here is fixed: none stretches to fit a story.
 import { h } from "./dom.js";
-import { percent } from "./format.js";
+import { percent, verdictChip } from "./format.js";
 
 const FULL_WEIGHT = 8; // times the even share
+const [FULL_EFFECT, FULL_SUPPORT] = [3, 1]; // points, which are log-odds
+const FLAT = 0.07; // a fainter shade is left out
 
 export const partsOf = ({ sentences }) => ({
   exposition: sentences.slice(0, -3).flat(),
@@ -23,9 +25,40 @@ export function wordSpan(word, shade = 0, properties = {}) {
   return element;
 }
 
-/** Sentences as running text, with the spaces that were typed. */
+/** Sentences as running text, with the spaces that were typed. A mark never wraps away from its word. */
 export const flow = (sentences, render) =>
-  sentences.map((words, place) => [place > 0 && " ", words.map((word) => [word.gap, render(word)])]);
+  sentences.map((words, place) => {
+    const runs = [];
+    for (const word of words) word.gap || !runs.length ? runs.push([word]) : runs.at(-1).push(word);
+    const draw = (run) => [run[0].gap, run.length > 1 ? h("span.together", run.map(render)) : render(run[0])];
+    return [place > 0 && " ", runs.map(draw)];
+  });
+
+/** Shades a word by the points that it gives ending 1, or takes from it. Ending 2's bar is dashed. */
+export function lean(element, points, full = FULL_EFFECT) {
+  const shade = Math.min(1, Math.abs(points) / full);
+  element.style.setProperty("--shade", shade < FLAT ? 0 : shade);
+  element.classList.toggle("e1", points > 0);
+  element.classList.toggle("e2", points < 0);
+  element.classList.add("leaning");
+  return element;
+}
+
+export const pointsText = (points) =>
+  Math.abs(points) < 0.005 ? "no effect" : `${Math.abs(points).toFixed(2)} points for ending ${points > 0 ? 1 : 2}`;
+
+export function leanLegend(title, full = FULL_EFFECT) {
+  const swatch = (ending) =>
+    lean(wordSpan({ text: `ending ${ending}`, known: true }), ending === 1 ? full : -full, full);
+  return h(
+    "p.legend.inline",
+    `${title} `,
+    swatch(1),
+    " or ",
+    swatch(2),
+    ` (full colour: ${full} ${full === 1 ? "point" : "points"}).`,
+  );
+}
 
 export const shadedText = (sentences, weights, tone) => {
   const words = sentences.flat();
@@ -38,61 +71,56 @@ export const shadedText = (sentences, weights, tone) => {
 };
 
 /**
- * An ending's words in aligned rows, one a turn, which wrap together.
+ * An ending's words after one turn: for it and against it, or else by the size of their memory.
  * @param {Explanation} story
  */
-export function memoryRows(story, ending, turns) {
-  const { memory } = story.endings[ending];
+export function memoryLine(story, ending, turn) {
+  const { memory, support } = story.endings[ending];
   const words = partsOf(story).options[ending];
-  const columns = words.map((word, place) =>
+  function render(word) {
+    const value = (support ?? memory)[turn][word.n - words[0].n];
+    const element = wordSpan(word, Math.min(1, value / story.memoryScale), { "data-value": value });
+    return support ? lean(element, ending ? -value : value, FULL_SUPPORT) : element;
+  }
+  return h("p.prose.option", { "data-ending": ending, "data-turn": turn }, flow([words], render));
+}
+
+/**
+ * A row for each turn. Only a network with `support` was trained to give a verdict after each.
+ * @param {Explanation} story
+ */
+export function memoryTable(story, turns) {
+  const row = (turn) =>
     h(
-      "span.column",
-      { "data-n": word.n, "data-joined": place > 0 && !word.gap && word.text.length === 1 },
-      turns.map((turn) => {
-        const size = memory[turn][place];
-        return wordSpan(word, Math.min(1, size / story.memoryScale), { "data-value": size, "data-turn": turn });
-      }),
-    ),
-  );
-  // The labels repeat for as many lines as the words could wrap to; the rest are clipped.
-  const labels = () =>
-    h(
-      "span.column",
-      turns.map((turn) => h("span", `turn ${turn + 1}`)),
+      "div.turn",
+      h("div.when", h("b", `Turn ${turn + 1}`), story.endings[0].support && verdictChip(story.turnMargins[turn])),
+      [0, 1].map((ending) => h("div.held", h(`b.number.e${ending + 1}`, ending + 1), memoryLine(story, ending, turn))),
     );
-  const gutter = h("div.gutter", { "aria-hidden": "true" });
-  const rows = h(`div.rows.e${ending + 1}`, gutter, columns);
-  new ResizeObserver(() => {
-    const lines = new Set(columns.map((column) => column.offsetTop)).size;
-    gutter.replaceChildren(...Array.from({ length: lines }, labels));
-  }).observe(rows);
-  return rows;
+  return h("div.turns", turns.map(row));
 }
 
 function legend(tone, title, steps) {
-  const swatch = ([text, shade]) => h("span.word", { style: `--shade:${shade}` }, text, h("i.bar"));
-  return h(`p.legend.${tone}`, title, steps.map(swatch));
+  const swatch = ([text, shade]) => wordSpan({ text, known: true }, shade);
+  return h(`p.legend.${tone}`, title, h("span.scale", steps.map(swatch)));
 }
 
-export const weightLegend = (tone, title = "Weight, in even shares") =>
-  legend(
-    tone,
-    title,
-    [0, 1, 2, 4, FULL_WEIGHT].map((times) => [
-      `${times}×${times === FULL_WEIGHT ? " or more" : ""}`,
-      times / FULL_WEIGHT,
-    ]),
-  );
+export const weightLegend = (tone, title = "Weight") =>
+  legend(tone, title, [
+    ["average", 1 / FULL_WEIGHT],
+    ["twice that", 2 / FULL_WEIGHT],
+    ["4 times", 4 / FULL_WEIGHT],
+    [`${FULL_WEIGHT}+ times`, 1],
+  ]);
 
-export const memoryLegend = ({ memoryScale }) =>
-  legend(
-    "option",
-    "Size of the memory",
-    [0, 0.25, 0.5, 0.75, 1].map((shade) => [
-      `${(shade * memoryScale).toFixed(2)}${shade === 1 ? " or more" : ""}`,
-      shade,
-    ]),
-  );
+/** @param {Explanation} story */
+export const memoryLegend = ({ memoryScale, endings }) =>
+  endings[0].support
+    ? leanLegend("Words count for", FULL_SUPPORT)
+    : legend(
+        "option",
+        "Size of the memory",
+        [0.25, 0.5, 0.75, 1].map((shade) => [`${(shade * memoryScale).toFixed(2)}${shade === 1 ? "+" : ""}`, shade]),
+      );
 
 /** @param {Explanation} story */
 export const endingLabel = (story, ending) =>

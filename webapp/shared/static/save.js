@@ -57,7 +57,7 @@ function toSvg(element, background) {
 
   function draw(node) {
     if (node instanceof Text) return drawText(node);
-    if (!(node instanceof Element) || !node.checkVisibility() || node.matches(".live")) return;
+    if (!(node instanceof Element) || getComputedStyle(node).display === "none" || node.matches(".live")) return;
     const box = node.getBoundingClientRect();
     if (node instanceof SVGSVGElement) return drawDrawing(node, box);
     const style = getComputedStyle(node);

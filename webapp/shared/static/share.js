@@ -4,7 +4,8 @@ import { postJson } from "./http.js";
 
 const LOCAL = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
 
-export function linkToShare(link, label) {
+/** Without `copyable` there is only the QR code. */
+export function linkToShare(link, label, { copyable = true } = {}) {
   const field = h("input.link", { readonly: true, value: link, "aria-label": label, onfocus: () => field.select() });
   const [copied, code] = [liveOutput(), liveOutput()];
   const copy = () =>
@@ -19,7 +20,7 @@ export function linkToShare(link, label) {
   );
   const isLocal = LOCAL.test(h("a", { href: link }).hostname);
   return [
-    buttons(field, button("Copy", copy)),
+    copyable && buttons(field, button("Copy", copy)),
     copied,
     isLocal &&
       h(

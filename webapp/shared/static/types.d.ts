@@ -12,6 +12,8 @@ interface Word {
 interface Trace {
   distillation: number[];
   memory: number[][];
+  support?: number[][] | null;
+  remainder?: number | null;
   climax: number[][];
   exposition: number[][];
   alpha?: number[][];
@@ -19,18 +21,31 @@ interface Trace {
   cells?: string;
 }
 
-/** A story with its explanation. The optional fields come with `everything`, or in a download. */
-interface Explanation {
-  code: string;
+/** Review's stored verdicts may be older than the optional fields. */
+interface Verdict {
   checkpoint: string;
   model: string;
+  caveat?: string;
   plot: string[];
   options: string[];
   answer: number | null;
   margin: number;
-  breakdown: { option: number; climax: number; exposition: number };
-  trainedOn: boolean;
+  fits?: number[] | null;
+  fitting?: "both" | "neither" | null;
   warnings: string[];
+  trainedOn?: boolean;
+}
+
+/** What each word adds to the margin, by its number, as far as that is measured. */
+type Effects = (number | null)[];
+
+/** A story with its explanation. The optional fields come with `everything`, from Explore, or in a download. */
+interface Explanation extends Verdict {
+  code?: string;
+  device?: string;
+  effects?: Effects | null;
+  order?: number[];
+  breakdown: { option: number; climax: number; exposition: number };
   says: { verdict: string; distillation: string; memory: string };
   sentences: Word[][];
   views: string[];
@@ -38,7 +53,17 @@ interface Explanation {
   gated: boolean;
   endings: Trace[];
   turnMargins?: number[];
-  scales?: { alpha: number; a: number };
+  network?: {
+    scales: { alpha: number; deem?: number; a: number };
+    additive?: boolean;
+    encoder: {
+      gate_after?: number;
+      read_layers?: number[];
+      layer_per_turn?: boolean;
+      gate_power?: number;
+      cosine_match?: number;
+    };
+  };
   effectsAtOnce?: number;
   json?: object;
   shares?: { option: number; sentences: number[]; exact: boolean };
