@@ -96,7 +96,7 @@ def _likeliest_first(explanation: Explanation) -> list[int]:
     endings = explanation.endings
     hints = np.concatenate(
         [
-            relative(np.add(*(ending.distillation for ending in endings))),
+            relative(np.sum([ending.distillation for ending in endings], 0)),
             relative(sum(np.sum(ending.option_climax, 0) for ending in endings)) / 2,
             *(relative((e.support.words if e.support else e.memory)[-1]) for e in endings),
         ]
