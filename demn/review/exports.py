@@ -91,8 +91,8 @@ def _judgment(name: str, judgment: Judgment) -> Row:
         "cause": judgment.cause,
         "note": judgment.note,
         "excluded": judgment.excluded,
-        "judged_at": _time(judgment.judged_at),
-        "revealed_at": _time(judgment.revealed_at),
+        "judged_at": timestamp(judgment.judged_at),
+        "revealed_at": timestamp(judgment.revealed_at),
     }
 
 
@@ -102,5 +102,5 @@ def _votes(entry: Entry) -> Row:
     return votes | {"disputed": entry.disputed, "outcome": entry.outcome, "settled_by": by}
 
 
-def _time(moment: datetime | None) -> str | None:
+def timestamp(moment: datetime | None) -> str | None:
     return moment.replace(tzinfo=UTC).isoformat(timespec="milliseconds") if moment else None

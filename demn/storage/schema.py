@@ -120,3 +120,69 @@ sign_outs = Table(
     Column("digest", Text, primary_key=True),
     Column("expiry", BigInteger, nullable=False),  # Unix time
 )
+
+rooms = Table(
+    "review_rooms",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("title", Text, nullable=False),
+    Column("code", Text, nullable=False, unique=True),
+    Column("audience_token", Text),  # what a phone gets for the code
+    Column("lecturer_token", Text),  # not hashed, so that the owner can take the room up again
+    Column("version", Integer, nullable=False),  # counts the changes that phones should hear of
+    Column("heading", Text, nullable=False),  # of the slide that is up
+    Column("showing", Integer),  # that slide's question
+    Column("inviting", Boolean, nullable=False),  # whether that slide asks for stories
+    Column("created_at", DateTime, nullable=False),
+    Column("closed_at", DateTime),
+    sqlite_autoincrement=True,
+)
+
+phones = Table(
+    "review_phones",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("room_id", Integer, _parent("rooms"), nullable=False),
+    Column("digest", Text, nullable=False),  # of the browser's secret and the room's token
+    UniqueConstraint("room_id", "digest"),
+    sqlite_autoincrement=True,
+)
+
+questions = Table(
+    "review_questions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("room_id", Integer, _parent("rooms"), nullable=False),
+    Column("digest", Text, nullable=False),  # of the story's text
+    Column("plot", JSON, nullable=False),
+    Column("endings", JSON, nullable=False),
+    Column("label", Integer),
+    Column("checkpoint", Text, nullable=False),
+    Column("margin", Double, nullable=False),
+    Column("stage", Integer, nullable=False),
+    UniqueConstraint("room_id", "digest"),
+    sqlite_autoincrement=True,
+)
+
+votes = Table(
+    "review_votes",
+    metadata,
+    Column("question_id", Integer, _parent("questions"), primary_key=True),
+    Column("phone_id", Integer, _parent("phones"), primary_key=True, index=True),
+    Column("answer", Text, nullable=False),
+    Column("voted_at", DateTime, nullable=False),
+)
+
+submissions = Table(
+    "review_submissions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("room_id", Integer, _parent("rooms"), nullable=False, index=True),
+    Column("phone_id", Integer, _parent("phones"), nullable=False, index=True),
+    Column("plot", JSON, nullable=False),
+    Column("endings", JSON, nullable=False),
+    Column("label", Integer, nullable=False),
+    Column("sent_at", DateTime, nullable=False),
+    Column("picked_at", DateTime),
+    sqlite_autoincrement=True,
+)
