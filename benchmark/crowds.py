@@ -65,9 +65,9 @@ def one_link() -> Iterator[str]:
     )
     yield rows.compared("… against one visitor who finds it cached", _p95(waits), cached, "ms")
     counts = f"{errors}, {calls}"
-    yield rows.stated("… errors, model calls", counts, "0, 1", met=counts == "0, 1")
+    yield rows.stated("… errors and model calls", counts, "0, 1", met=counts == "0, 1")
     outcome = f"{_p95(own) / 1000:.1f} s, {refused}"
-    yield rows.stated("100 visitors with their own stories in 10 s: p95, told “busy”", outcome)
+    yield rows.stated("100 visitors send new stories in 10 s (p95, number told “busy”)", outcome)
 
 
 def beside_a_file() -> Iterator[str]:
@@ -106,7 +106,7 @@ def many_visits() -> Iterator[str]:
         _visit_all(app.url, stories[100:1000])
         late, rate = servers.megabytes(app.pid), 900 / (time.perf_counter() - started)
         peak = servers.megabytes(app.pid, "VmHWM")
-    measure = "Server memory after 1,000 visits, over that after 100"
+    measure = "Server memory after 1,000 visits, against 100 visits"
     yield rows.compared(measure, late, early, "MB", at_most=1.1)
     yield rows.stated("… at its peak", rows.amount(peak, "MB"), "< 2,500 MB", met=peak < 2500)
     yield rows.stated("… visits with a new story, four at a time", rows.amount(rate, "a second"))
@@ -115,4 +115,4 @@ def many_visits() -> Iterator[str]:
         _visit_all(app.url, stories[:200])
         rate, peak = 200 / (time.perf_counter() - started), servers.megabytes(app.pid, "VmHWM")
     outcome = f"{rows.amount(peak, 'MB')}, {rows.amount(rate, 'a second')}"
-    yield rows.stated("`bilstm` alone over 200 visits: peak memory, visits", outcome)
+    yield rows.stated("`bilstm` alone over 200 visits (peak memory, visit rate)", outcome)

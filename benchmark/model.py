@@ -110,20 +110,20 @@ def whole_file() -> Iterator[str]:
         "a second",
         at_least=least,
     )
-    yield rows.compared("… memory at the end, over that a seventh in", sizes[-1], sizes[1], "MB")
+    yield rows.compared("… final memory, against early in the file", sizes[-1], sizes[1], "MB")
     recorded = [Checkpoint.open("deberta").margins[story.id].margin for story in stories]
     pairs = list(zip(margins, recorded, strict=True))
     same = sum(choice_of(ours) == choice_of(exact) for ours, exact in pairs) / len(pairs)
     gaps = [abs(ours - exact) for ours, exact in pairs]
-    yield rows.stated("… verdicts equal to fp32's", f"{same:.2%}", "≥ 99.5%", met=same >= 0.995)
+    yield rows.stated("… same verdict as in fp32", f"{same:.2%}", "≥ 99.5%", met=same >= 0.995)
     yield rows.stated(
-        "… gap to fp32's margin, median and most", f"{median(gaps):.3f}, {max(gaps):.2f}"
+        "… margin's distance from fp32 (median, largest)", f"{median(gaps):.3f}, {max(gaps):.2f}"
     )
 
 
 def long_file(name: str = "bilstm") -> Iterator[str]:
     stories = corpora.stories(corpora.TEST)
     _, rate, sizes = _score(stories * 10, name)
-    measure = f"`{name}` memory after {10 * len(stories):,} stories, over that after a tenth"
+    measure = f"`{name}` memory after {10 * len(stories):,} stories, against the first tenth"
     yield rows.compared(measure, sizes[-1], sizes[len(sizes) // 10], "MB", at_most=1.1)
     yield rows.stated("… its speed", rows.amount(rate, "a second"))

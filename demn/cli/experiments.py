@@ -18,12 +18,12 @@ def experiments(
     show: Annotated[
         bool, Option("--show", help="Train nothing: print the shipped results, or those in --out.")
     ] = False,
-    as_json: Annotated[bool, Option("--json", help="One JSON object a setting.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print JSON for each setting.")] = False,
     seeds: Annotated[int, Option(min=1, max=100, help="Runs of each setting.")] = 3,
     only: Annotated[
         list[str] | None, Option(metavar="SETTING", help="Train just this; may be repeated.")
     ] = None,
-    out: Annotated[Path | None, Option(help="The results file; WORK/results.json.")] = None,
+    out: Annotated[Path | None, Option(help="Results file (default WORK/results.json).")] = None,
     work: Annotated[
         Path | None, Option(help="Where an unfinished run resumes from; runs/experiments.")
     ] = None,

@@ -35,7 +35,7 @@ ColumnNames = Annotated[
         "--columns",
         metavar="PART=NAME,…",
         help="Columns with other names: plot=Text,ending1=Left,ending2=Right,answer=Truth. "
-        "For a column a sentence, plot=A,B,C,D.",
+        "If each sentence has its own column, write plot=A,B,C,D.",
     ),
 ]
 SliceName = Annotated[

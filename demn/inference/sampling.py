@@ -34,7 +34,7 @@ def pool(kind: str, checkpoint: Checkpoint, *, from_corpus: bool) -> list[Story]
         known = checkpoint.margins
         found = [s for s in found if s.id in known and KINDS[kind](s, known[s.id])]
     if not found:
-        raise DemnError("None of the stories at hand is of that kind for this model.")
+        raise DemnError("No available story is of that kind for this model.")
     return found
 
 

@@ -111,7 +111,7 @@ class Phone:
                 raise DemnError(f"You have sent {len(sent)} stories, which is the limit.")
             total = select(func.count()).where(submissions.c.room_id == room.id)
             if connection.execute(total).scalar_one() >= constants.MAX_SUBMISSIONS:
-                raise DemnError(f"This room has its {constants.MAX_SUBMISSIONS:,} stories.")
+                raise DemnError(f"This room is full at {constants.MAX_SUBMISSIONS:,} stories.")
             sender = {"room_id": room.id, "phone_id": me, "sent_at": now()}
             connection.execute(insert(submissions), text | sender)
         return left - 1

@@ -18,7 +18,9 @@ class Predict(Body):
     )
     endings: tuple[str, str]
     explain: bool = False
-    checkpoint: str | None = Field(None, description="A name in /api/ready; else the best ready.")
+    checkpoint: str | None = Field(
+        None, description="A name from /api/ready. The default is the best model that is ready."
+    )
     id: str = Field("", description="Returned as given.")
 
 
@@ -64,7 +66,7 @@ class ModelState(Body):
     total: int
     precision: str | None = None
     waiting: int = Field(0, description="Requests in its queue.")
-    calls: int = Field(0, description="Requests that it has answered, cached ones apart.")
+    calls: int = Field(0, description="Requests answered, not counting cached ones.")
 
 
 class Readiness(Body):

@@ -20,7 +20,7 @@ def sentence(bins: Sequence["Bin"]) -> str:
     right = sum(each["accuracy"] * each["stories"] for each in bins) / stories
     return (
         f"On average it is **{sure:.0%}** sure and **{right:.0%}** right. "
-        "Dots below the dashed line are too sure."
+        "Below the dashed line, the model is too sure."
     )
 
 

@@ -29,7 +29,7 @@ def show(_: ReviewSet, found: Records) -> None:
         ),
         "training": (
             sum(bool(e.outcome) + sum(bool(twin.accepted) for twin in e.twins) for e in entries),
-            "Those, the ones where both endings fit or neither does, and the accepted twins.",
+            "Every story with an outcome, including both and neither, and the accepted twins.",
         ),
     }
     for place, table in zip(st.columns(len(tables), border=True), tables, strict=True):

@@ -71,7 +71,7 @@ def _link(review: ReviewSet, member: Member) -> None:
         review.revoke(member.id)
         st.session_state.pop(key, None)
 
-    st.caption("A new link resumes their work, and ends the old one.")
+    st.caption("A new link resumes their work, and the old one stops working.")
     with st.container(horizontal=True):
         controls.action("Reissue link", reissue)
         controls.action("Revoke link", revoke, disabled=member.revoked)
