@@ -32,6 +32,7 @@ from demn.training.validation import Validator
 
 HELD_OUT = 5  # one story in this many
 MOST_REPORTED = 200  # of the training stories, which are scored before and after too
+PASSES, FEWEST_EXAMPLES = 6, 240  # a small file is gone over more often, to give enough steps
 SETS = {
     "training": "Your stories that it learned from",
     "yours": "Your held-out stories",
@@ -41,7 +42,7 @@ _FITS = {"1": (True, False), "2": (False, True), "both": (True, True), "neither"
 
 
 class Settings(Schedule):
-    passes: int = Field(8, gt=0)  # over the file's stories, in each epoch
+    passes: int | None = Field(None, gt=0)  # over the file's stories; by default, set by its size
     replay: float = Field(1, ge=0)  # rehearsed stories for each of those
 
 
@@ -57,9 +58,10 @@ def settings_for(source: Checkpoint) -> Settings:
     is_bilstm = network.encoder.kind == "bilstm"
     recipe = "deberta-large" if network.additive else "bilstm" if is_bilstm else "deberta"
     *_, last = RECIPES[recipe].stages.values()
-    rate = 0.001 if is_bilstm else 0.0004
+    rate, replay = 0.0004, 2 if is_bilstm else 1  # a BiLSTM forgets easily, and rehearses cheaply
     gentle = {"epochs": 1, "batch": 8, "anneal": True, "averaging": 0.9}
-    gentle |= {"rate": rate, "adapter_rate": rate, "fit": float(bool(source.config.fit))}
+    gentle |= {"rate": rate, "adapter_rate": rate, "replay": replay}
+    gentle |= {"fit": float(bool(source.config.fit))}
     return Settings(**last.model_dump(exclude={"material", "scales"}) | gentle)
 
 
@@ -127,9 +129,10 @@ def fine_tune(
 
     passages = language.parse_all(each.story for each in training)
     own = [examples.of_fits(p, each.fits) for p, each in zip(passages, training, strict=True)]
-    count = round(settings.replay * settings.passes * len(own))
+    passes = settings.passes or max(PASSES, FEWEST_EXAMPLES // len(own))
+    count = round(settings.replay * passes * len(own))
     replayed, plots = _replay(student, cloze, taken, count, random.Random(seed))
-    groups = [(example,) for example in [*own * settings.passes, *replayed]]
+    groups = [(example,) for example in [*own * passes, *replayed]]
 
     # Only the visitor-style stories say when both endings fit, or neither.
     mix = DataMix(visitors=1 if source.config.fit or not tenth else 0)

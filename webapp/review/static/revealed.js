@@ -124,7 +124,6 @@ export function revealedView(
       ),
     ),
     highlightsBlock(model),
-    editor.element,
     h(
       "section.card.check",
       marks("The model is", "model_right", [
@@ -141,9 +140,11 @@ export function revealedView(
         keyButton("A", "Add a note", () => note.focus()),
         note,
         status,
+        editor.opener,
         keyButton("Enter", "Next", next, { class: "primary" }),
       ),
     ),
+    editor.element,
   );
   linkHover(element, model);
   return { element, save: () => save().then(editor.save), unsaved: () => unsaved() || editor.unsaved() };

@@ -46,8 +46,8 @@ export function twinEditor(card, stored, answer, { store, complain, stage }) {
     saveNow().then(redraw);
   }
 
-  const form = h(
-    "div.twin-form",
+  const element = h(
+    "section.card.twin",
     { hidden: !stored },
     h("p.small", "Change as little as you can, with one sentence to a line, so that this ending becomes right:"),
     ending,
@@ -56,18 +56,17 @@ export function twinEditor(card, stored, answer, { store, complain, stage }) {
   );
 
   function open() {
-    form.hidden = false;
+    element.hidden = false;
     box.focus();
   }
   const opener = keyButton("E", "Write a twin", open);
-  const element = h("section.card.twin", opener, form);
 
   function redraw() {
     if (box.value === original && !unsaved()) target = OTHER[answer()]; // a begun twin keeps its ending
-    element.hidden = !target;
+    element.hidden ||= !target;
     opener.toggleAttribute("disabled", !target);
     ending.textContent = target ? card.endings[target - 1] : "";
   }
   redraw();
-  return { element, save, unsaved, redraw };
+  return { opener, element, save, unsaved, redraw };
 }
