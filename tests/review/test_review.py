@@ -19,7 +19,7 @@ from demn.data import corpora, named
 from demn.engine import engine
 from demn.errors import DemnError
 from demn.files import read_stories
-from demn.review import agreement, constants, exports, owner, records, selection
+from demn.review import agreement, causes, constants, exports, owner, records, selection
 from demn.storage import location
 from demn.storage.database import Database
 from tests.reviewing import FIRST_FORMAT, story_rows
@@ -80,6 +80,8 @@ def test_a_database_of_the_first_format_opens(tmp_path):
         assert owner.titles(database) == {1: "First format"}
         found = records.read(owner.ReviewSet(database, 1))
     assert [entry.answers for entry in found.entries] == [["1", "1"], ["1", "both"], ["2"]]
+    assert causes.listed(found.causes)["detail"] == "A detail of the plot"
+    assert found.causes == causes.DEFAULT
     first = json.loads(b"".join(exports.export(found, "judgments", "jsonl")).splitlines()[0])
     assert (first["annotator"], first["cause"], first["batch"]) == ("Script A", "detail", 2)
     assert first["sentence1"] == "Owen gets very sick if he eats nuts."

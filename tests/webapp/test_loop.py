@@ -72,7 +72,6 @@ def test_from_mistakes_to_a_better_model(tmp_path, new_page, demn, bilstm, monke
                 )
                 twin = (*story.plot[:-1], "It was all a dream.")
                 annotator.get_by_label("The twin's plot").fill("\n".join(twin))
-                annotator.screenshot(path="/tmp/loop-3.png")  # SHOT
             annotator.get_by_role("button", name="Next").click()
         expect(annotator.get_by_text("10 judged · 0 left")).to_be_visible()
 

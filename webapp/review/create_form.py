@@ -71,7 +71,7 @@ def form(service: Service, key: str) -> int | None:
             constants.REVEALS.__getitem__,
         )
         model = _choice(
-            "Model", engine.offered, f"{key}-model", metadata.title, sent and sent.model
+            "Model", engine.offered, f"{key}-model", metadata.title, sent.model if sent else None
         )
         models = [model]
         if which == _DISAGREEMENTS:

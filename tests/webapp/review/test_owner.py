@@ -7,8 +7,9 @@ from contextlib import closing
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from demn.checkpoint import metadata
 from demn.data import corpora
-from demn.review import owner, records
+from demn.review import owner, records, selection
 from demn.review.annotator import Check
 from demn.review.verdicts import Recorder
 from demn.storage.database import Database
@@ -164,3 +165,18 @@ def test_a_note_says_if_its_writer_saw_the_endings_swapped(database, bilstm, mon
     person.reveal(story, service.current().recorder)
     person.check(story, {"note": "Ending 1 is odd."}, Check())
     assert ("saw the endings swapped" in html(open_page())) == swapped
+
+
+def test_a_served_folder_makes_a_set_of_its_disagreements(database, tiny_gated, monkeypatch):
+    monkeypatch.setattr(metadata, "SERVED", {"mine": tiny_gated.checkpoint.folder})
+    rows = story_rows(12)
+    apart = selection.disagreements(rows, "mine", "bilstm")
+    monkeypatch.setattr(upload, "choose_stories", lambda *_: upload.Chosen("batch.csv", rows))
+    page = open_page()
+    labelled(page.segmented_control, "Model").set_value("mine")
+    labelled(page.segmented_control, "Which stories").set_value("Two models' disagreements").run()
+    click(page, "Make a set of up to 12 stories")
+    made = newest(database)
+    assert (made.checkpoint, made.title) == ("mine", "batch.csv")
+    assert [tuple(entry.plot) for entry in made.entries] == [row.story.plot for row in apart]
+    assert f"--from {tiny_gated.checkpoint.folder} " in page.code[-1].value
