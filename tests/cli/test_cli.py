@@ -29,7 +29,7 @@ def test_predict_prints_a_line_a_story_in_order(demn):
     lines = list(map(json.loads, out.splitlines()))
     assert status == 0
     assert [line["id"] for line in lines] == [story.id for story in samples.examples()]
-    assert list(lines[0]) == ["id", "checkpoint", "choice", "probabilities", "margin", "warnings"]
+    assert " ".join(lines[0]) == "id checkpoint choice probabilities margin warnings fits"
     for line in lines:
         first, second = line["probabilities"]
         assert line["margin"] == pytest.approx(np.log(first / second))
