@@ -41,7 +41,10 @@ def send(page, data, name="stories.csv"):
 
 
 def pick(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()  # first, since a scroll closes an open list
+    page.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
 
 
