@@ -29,7 +29,7 @@ def expect_step(page, step, within=".steps"):
 def expect_fit(page):
     assert page.locator("dialog .stage").evaluate(
         "e => e.scrollHeight <= e.clientHeight && e.scrollWidth <= e.clientWidth"
-        " && parseFloat(e.style.fontSize) >= 20"
+        " && parseFloat(getComputedStyle(e).fontSize) >= 20"
     )
 
 

@@ -1,14 +1,7 @@
 // The network as one picture, with this story's numbers in it.
 import { button, h, svg } from "../../shared/static/dom.js";
 import { largest, percent, quote, signed, verdictText } from "../../shared/static/format.js";
-import { countRead, partsOf } from "../../shared/static/prose.js";
-
-/** The largest cell of an attention matrix, as words. */
-export function strongestLink(matrix, rows, columns) {
-  const row = largest(matrix.map((values) => Math.max(...values)));
-  const column = largest(matrix[row]);
-  return `${quote(rows[row])} → ${quote(columns[column])} ${percent(matrix[row][column])}`;
-}
+import { countRead, partsOf, strongestLink } from "../../shared/static/prose.js";
 
 const count = (words) => (countRead(words) === 1 ? "1 word" : `${countRead(words)} words`);
 

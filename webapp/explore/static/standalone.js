@@ -1,8 +1,8 @@
 // A download, a gallery or a notebook's frame, none of which has a server.
 import { button, fill, h } from "../../shared/static/dom.js";
 import { withHighlights } from "../../shared/static/highlights.js";
+import { presentStories } from "../../shared/static/story-slides.js";
 import { insideTab } from "./inside.js";
-import { presentStories } from "./presenter.js";
 import { solvedStory } from "./solved.js";
 
 /** @param {Explanation} story */

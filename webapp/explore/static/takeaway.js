@@ -5,7 +5,7 @@ import { button, buttons, fill, focusIn, h, liveOutput, panel, report, small } f
 import { postJson } from "../../shared/static/http.js";
 import { saveFile, saveSvgButton } from "../../shared/static/save.js";
 import { linkToShare } from "../../shared/static/share.js";
-import { presentStories } from "./presenter.js";
+import { presentStories } from "../../shared/static/story-slides.js";
 import { linked, probe } from "./probes.js";
 
 const TALK_FORMAT = 1;
@@ -15,7 +15,7 @@ const LINK_NOTE =
   "It restores this story, the model and the view you last opened. The story is inside the link, and the server keeps no copy.";
 const PRESENT_NOTE =
   "Eight steps from the plot to the verdict, sized for the back of the room. Use the arrow keys or a clicker; Escape leaves.";
-const TALK_NOTE = `Up to ${MOST_STORIES} stories, kept in this browser. The download holds the same steps and needs no network.`;
+const TALK_NOTE = `Up to ${MOST_STORIES} stories, kept in this browser. The Talk page takes them in, and adds slides of your own and a vote.`;
 
 const saveHtml = (name, body) => async () => {
   saveFile(name, "text/html", (await postJson("explore/export", body)).html);

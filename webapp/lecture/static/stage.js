@@ -52,9 +52,10 @@ export function makeStage(root, signal, onStep) {
   function onKey(event) {
     const [target] = event.composedPath();
     const move = STEP_KEYS[event.key];
-    const isTaken = event.key.startsWith("Arrow") && target.matches?.("textarea, input, select, .wide:focus-visible");
+    const isTaken = event.key.startsWith("Arrow") && target.matches?.("textarea, input, .wide:focus-visible");
     if (!shown || !move || event.altKey || event.ctrlKey || event.metaKey || isTaken) return;
-    if (step === (move > 0 ? last() : 0)) return; // past the ends, the page scrolls as ever
+    // Past the ends the page scrolls as ever, but a list that has the focus keeps its choice.
+    if (step === (move > 0 ? last() : 0) && !target.matches?.("select")) return;
     event.preventDefault();
     go(step + move);
   }

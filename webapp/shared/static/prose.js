@@ -1,6 +1,6 @@
 // A story's own text, shaded in place. Every scale here is fixed: none stretches to fit a story.
 import { h } from "./dom.js";
-import { percent, verdictChip } from "./format.js";
+import { largest, percent, quote, verdictChip } from "./format.js";
 
 const FULL_WEIGHT = 8; // times the even share
 const [FULL_EFFECT, FULL_SUPPORT] = [3, 1]; // points, which are log-odds
@@ -16,6 +16,13 @@ export const partsOf = ({ sentences }) => ({
 export const turnName = (story, turn) => `Turn ${turn + 1} · ${story.views[turn]}`;
 export const countRead = (words) => words.filter((word) => word.read).length;
 export const weightShade = (weight, words) => Math.min(1, (weight * countRead(words)) / FULL_WEIGHT);
+
+/** The largest cell of an attention matrix, as words. */
+export function strongestLink(matrix, rows, columns) {
+  const row = largest(matrix.map((values) => Math.max(...values)));
+  const column = largest(matrix[row]);
+  return `${quote(rows[row])} → ${quote(columns[column])} ${percent(matrix[row][column])}`;
+}
 
 /** The bar under a word carries the same value as its colour. */
 export function wordSpan(word, shade = 0, properties = {}) {
