@@ -21,6 +21,7 @@ from webapp.routing import scripts
 from webapp.routing.prefix import Prefixed
 from webapp.shared import access, upload_memory
 from webapp.shared import routes as shared
+from webapp.talk import routes as talk
 
 compat.forbid_address_lookups()
 compat.keep_uploads_in_memory(2 * MAX_UPLOAD_BYTES)
@@ -32,6 +33,7 @@ ROUTES = [
     *evaluate.ROUTES,
     *lecture.ROUTES,
     *review.routes(),
+    *talk.routes(),
 ]
 
 

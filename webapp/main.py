@@ -18,7 +18,7 @@ st.html(theme.STYLE)
 st.html(STATIC / "page.css")
 
 pages = [st.Page("explore/page.py", title="Explore", url_path="explore", default=True)]
-for name in ["about"] if settings.booth() else ["evaluate", "review", "lecture", "about"]:
+for name in ["about"] if settings.booth() else ["talk", "evaluate", "review", "lecture", "about"]:
     pages.append(st.Page(f"{name}/page.py", title=name.capitalize(), url_path=name))
 with visitors.serving(sessions.visitor_of_this_run()):
     st.navigation(pages, position="top").run()

@@ -40,15 +40,21 @@ def measure(model: "Model", story: Story) -> Measured:
 def page(stories: Iterable[Measured], *, talk: bool = False, bare: bool = False) -> str:
     """One story's explanation, a gallery of several, or a talk. `bare` leaves out the title."""
     data = {"stories": list(map(_data, stories)), "talk": talk, "bare": bare}
+    return packed("DEMN talk" if talk else "DEMN explanation", _ENTRY, data)
+
+
+def packed(title: str, entry: str, data: Any, css: str = "") -> str:
+    """A page that gives `data` to the `standalone` function of the module `entry`."""
     # With "<" escaped, no story can close the script element that it sits in.
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     return document(
-        "DEMN talk" if talk else "DEMN explanation",
+        title,
         "default-src 'none'; img-src data:; script-src 'unsafe-inline' data:",
-        f"""<script type="application/json" id="data">{text}</script>
-<script type="importmap">{json.dumps({"imports": _inlined(_ENTRY)})}</script>
+        f"""<style>{css}</style>
+<script type="application/json" id="data">{text}</script>
+<script type="importmap">{json.dumps({"imports": _inlined(entry)})}</script>
 <script type="module">
-import {{ standalone }} from "{_ENTRY}";
+import {{ standalone }} from "{entry}";
 standalone(JSON.parse(document.getElementById("data").textContent));
 </script>""",
     )

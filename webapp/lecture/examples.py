@@ -1,7 +1,10 @@
 """Inputs that are ready to show. The first of each list is the lecture's own; the others are
 model-written. The memory chains take their stories from Explore."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from demn.data import samples
 
 
 @dataclass(frozen=True)
@@ -92,3 +95,10 @@ EXAMPLES = {
         }.items()
     ],
 }
+
+
+def by_model() -> dict[str, list[dict[str, Any]]]:
+    story = samples.opening()  # the browser knows whether Explore has shown another since
+    explored = Example("The story on Explore", ("\n".join(story.plot), *story.endings))
+    listed = EXAMPLES | {"chains": [explored]}
+    return {model: list(map(asdict, each)) for model, each in listed.items()}

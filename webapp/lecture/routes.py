@@ -16,6 +16,7 @@ from demn.errors import DemnError
 from demn.lecture.questions import Excerpt, Puzzle
 from demn.text.story import Story
 from demn.text.typed import story_from_text
+from webapp.lecture import examples
 from webapp.routing.endpoints import Body, post
 from webapp.shared import links
 
@@ -89,6 +90,7 @@ def _unpack(body: Linked) -> dict[str, Any]:
 
 
 ROUTES = [
+    post("/ui/lecture/examples", Body, lambda _: examples.by_model(), limited=False),
     post("/ui/lecture/answer", Asking, _answer),
     post("/ui/lecture/pack", Fields, lambda body: {"code": links.pack(body.fields)}, limited=False),
     post("/ui/lecture/unpack", Linked, _unpack, limited=False),

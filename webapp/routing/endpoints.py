@@ -1,6 +1,7 @@
 """What the JSON routes share: a bounded, checked body, limits, and errors as JSON."""
 
 import asyncio
+import inspect
 import logging
 from collections.abc import Callable
 from functools import cache
@@ -52,7 +53,8 @@ def post(
     limited: bool = True,
     threads: CapacityLimiter | None = None,
 ) -> Route:
-    """Bounds and checks the body, answers off the event loop, and gives every error as JSON."""
+    """Bounds and checks the body, and gives every error as JSON. Unless `answer` is a coroutine
+    function, it runs off the event loop."""
 
     async def endpoint(request: Request) -> Response:
         address = request.client.host if request.client else ""
@@ -61,6 +63,8 @@ def post(
             return refusal(429, f"This address is over its {most}. Try again shortly.", wait)
         try:
             body = await _read(request, body_type)
+            if inspect.iscoroutinefunction(answer):
+                return JSONResponse(await answer(body))
             leaving = asyncio.ensure_future(request.receive())  # all that can follow the body
             name = request.headers.get("demn-visitor", "")
             try:

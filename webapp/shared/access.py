@@ -89,10 +89,14 @@ def is_owner() -> bool:
     return False
 
 
+def link_root() -> str:
+    """The address that links for other people start with."""
+    return settings.public_url() or (st.context.url or "").rpartition("/")[0]
+
+
 def link(kind: str, token: str) -> str:
     """`kind` is join or me. The query lets an owner open one and see what annotators see."""
-    root = settings.public_url() or (st.context.url or "").rpartition("/")[0]
-    return f"{root}/review?as=annotator#{kind}={token}"
+    return f"{link_root()}/review?as=annotator#{kind}={token}"
 
 
 def announce() -> None:

@@ -1,0 +1,3 @@
+from tests.review.conftest import postgres, url
+
+__all__ = ["postgres", "url"]

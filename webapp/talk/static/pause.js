@@ -1,0 +1,1 @@
+export const pause = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));

@@ -1,0 +1,38 @@
+// Writing or changing a story, on the page or in the middle of a talk.
+import { button, buttons, h, liveOutput, report } from "../../shared/static/dom.js";
+import { postJson } from "../../shared/static/http.js";
+import { storyFields } from "./story-form.js";
+
+const RIGHT = { 1: "Ending 1", 2: "Ending 2", 0: "Not known" };
+
+/** `onSave` gets the checked story. If it throws, the dialog stays open with the message. */
+export function storyDialog(root, story, onSave) {
+  if (root.querySelector("dialog.story-dialog")) return;
+  const fields = storyFields({ ...story, plot: story.plot?.join("\n"), answer: story.answer ?? 0 }, RIGHT);
+  const output = liveOutput();
+  function onsubmit(event) {
+    event.preventDefault();
+    report(output, async (isLatest) => {
+      const checked = await postJson("talk/split", fields.read());
+      if (!dialog.open || !isLatest()) return;
+      onSave({ ...checked, checkpoint: story.checkpoint });
+      dialog.close();
+    });
+  }
+  const actions = buttons(
+    h("button.primary", "Ask the model"),
+    button("Cancel", () => dialog.close()),
+  );
+  const form = h("form", { onsubmit }, fields.elements, output, actions);
+  const dialog = h("dialog.story-dialog", { "aria-label": "The story", onclose: () => dialog.remove() }, form);
+  root.append(dialog);
+  dialog.showModal();
+}
+
+/** For a slide's story. On a twist, that is the story after the change. */
+export function editStory(root, stored, { story, twin }) {
+  const place = twin ?? story;
+  storyDialog(root, stored.get().stories[place], (changed) =>
+    stored.change((talk) => talk.stories.splice(place, 1, changed)),
+  );
+}
