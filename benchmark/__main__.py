@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from benchmark import crowds, model, page
+from benchmark import crowds, model, page, room
 
 PARTS = {
     "story": model.one_story,
@@ -14,6 +14,7 @@ PARTS = {
     "hall": crowds.one_link,
     "mixed": crowds.beside_a_file,
     "memory": crowds.many_visits,
+    "room": room.voting,
 }
 
 parser = argparse.ArgumentParser("python -m benchmark", description=__doc__)

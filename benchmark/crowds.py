@@ -45,7 +45,7 @@ def _crowd(url: str, stories: Sequence[Story], *, by_link: bool = False) -> tupl
     return waits, len(stories) - len(waits)
 
 
-def _p95(waits: Sequence[float]) -> float:
+def p95(waits: Sequence[float]) -> float:
     return quantiles(waits, n=20, method="inclusive")[-1]
 
 
@@ -60,13 +60,11 @@ def one_link() -> Iterator[str]:
         waits, errors = _crowd(app.url, [stories.pop()] * 100, by_link=True)
         calls = app.state()["calls"] - before
         own, refused = _crowd(app.url, stories[:100])
-    yield rows.compared(
-        "100 visitors open one link in 10 s, p95", _p95(waits), new, "ms", at_most=3
-    )
-    yield rows.compared("… against one visitor who finds it cached", _p95(waits), cached, "ms")
+    yield rows.compared("100 visitors open one link in 10 s, p95", p95(waits), new, "ms", at_most=3)
+    yield rows.compared("… against one visitor who finds it cached", p95(waits), cached, "ms")
     counts = f"{errors}, {calls}"
     yield rows.stated("… errors and model calls", counts, "0, 1", met=counts == "0, 1")
-    outcome = f"{_p95(own) / 1000:.1f} s, {refused}"
+    outcome = f"{p95(own) / 1000:.1f} s, {refused}"
     yield rows.stated("100 visitors send new stories in 10 s (p95, number told “busy”)", outcome)
 
 
@@ -76,7 +74,7 @@ def beside_a_file() -> Iterator[str]:
         def rounds() -> float:
             crowds = [_crowd(app.url, [stories.pop() for _ in range(20)]) for _ in range(ROUNDS)]
             assert not any(errors for _, errors in crowds)
-            return _p95([wait for waits, _ in crowds for wait in waits])
+            return p95([wait for waits, _ in crowds for wait in waits])
 
         quiet = rounds()
         progress = page.upload(browser, app.url, corpora.VALIDATION.require())

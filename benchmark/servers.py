@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import socket
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from typing import Any
 import requests
 
 PATIENCE = 120  # seconds
+OWNER_TOKEN = secrets.token_hex(16)
 _ONE_BUTTON = [
     *("streamlit", "run", str(Path(__file__).with_name("one_button.py"))),
     *("--server.headless=true", "--server.address=127.0.0.1", "--server.fileWatcherType=none"),
@@ -55,7 +57,7 @@ def running(*, baseline: bool = False, models: str = "") -> Iterator[Server]:
     command = [*_ONE_BUTTON, "--server.port"] if baseline else ["demn", "serve", "--port"]
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w+") as log:
         settings = {"DEMN_MODELS": models, "DATABASE_URL": f"sqlite:///{folder}/review.db"}
-        settings["DEMN_TRUST_DISK"] = "1"
+        settings |= {"DEMN_TRUST_DISK": "1", "DEMN_OWNER_TOKEN": OWNER_TOKEN}
         started = time.perf_counter()
         process = subprocess.Popen(
             [sys.executable, "-m", *command, port],
