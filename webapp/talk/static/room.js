@@ -65,7 +65,10 @@ export function createRoom({ root, problem }, onChange, signal) {
   return {
     use,
     get: () => held && { ...empty, ...status, ...held, qr, address, problem, trouble },
-    /** Tells the phones of a step. Only a vote carries its story. */
+    /**
+     * Tells the phones of a step. Only a vote carries its story.
+     * @param {TalkStep} step
+     */
     show({ title, stage, story, inviting }) {
       const { plot, options: endings, answer, checkpoint, margin } = story ?? {};
       const question = stage === undefined ? null : { plot, endings, answer, checkpoint, margin, stage };

@@ -29,7 +29,12 @@ export function storyDialog(root, story, onSave) {
   dialog.showModal();
 }
 
-/** For a slide's story. On a twist, that is the story after the change. */
+/**
+ * For a slide's story. On a twist, that is the story after the change.
+ * @param {HTMLElement} root
+ * @param {ReturnType<typeof import("./stored-talk.js").storedTalk>} stored
+ * @param {TalkSlide} slide
+ */
 export function editStory(root, stored, { story, twin }) {
   const place = twin ?? story;
   storyDialog(root, stored.get().stories[place], (changed) =>
