@@ -182,3 +182,14 @@ def test_without_bert_the_reader_says_so_and_the_others_work(new_page, tmp_path)
         expect(page.get_by_role("alert")).to_contain_text("bert-base-cased is not on this machine")
         press(page, "Entity network")
         expect(page.locator(".answer")).to_have_text("bedroom")
+
+
+def test_arrows_step_and_leave_the_focused_list_alone(new_page, server):
+    page = new_page(f"{server.url}/lecture")
+    expect_step(page, "5 of 5")
+    examples = page.get_by_role("combobox", name="Examples")
+    examples.focus()
+    for key in "ArrowRight", "PageDown", "ArrowLeft":
+        page.keyboard.press(key)
+    expect_step(page, "4 of 5")
+    expect(examples).to_have_value("0")
