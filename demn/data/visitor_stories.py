@@ -18,9 +18,9 @@ KINDS = {
     "roles": "who did what",
     "negation": "negation",
     "cause": "physical cause",
-    "early-fact": "an early fact against the later mood",
-    "sad-right": "sad but right",
-    "happy-right": "happy but right",
+    "early-fact": "early facts against the later mood",
+    "sad-right": "sad endings to upbeat plots",
+    "happy-right": "happy endings to grim plots",
 }
 
 # Whole topics are held out. Nothing is trained or tuned on the final ones.

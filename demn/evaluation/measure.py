@@ -1,9 +1,8 @@
 """What `demn evaluate` measures."""
 
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import TypeVar
 
 from demn.data import contrast
@@ -20,8 +19,8 @@ from demn.text import language, typos
 from demn.text.passage import Passage
 from demn.text.story import Story
 
-PROBED = 300  # stories that are read again in altered forms
-DELETED_FROM = 250  # of those, the ones that words are deleted from
+PROBED = 400  # stories that are read again in altered forms
+DELETED_FROM = 300  # of those, the ones that words are deleted from
 DRAWS = 3  # random deletions a story
 _CHUNK = 128
 T = TypeVar("T")
@@ -89,32 +88,43 @@ def _altered(model: Model, sample: Sequence[Prediction]) -> Report:
     return report | {"verdicts_kept_with_other_exposition": metrics.proportion(kept)}
 
 
-def deletions(model: Model, stories: Sequence[Story]) -> Report:
+def deletions(model: Model, stories: Iterable[Story]) -> Report:
     """Deleting the highlighted words, against deleting as many random content words."""
     # Where there is support, the page shows that and not the memory's sizes.
     tests = {"distillation_ratio": faithfulness.delete_distilled}
     if not model.network.config.additive:
         tests["memory_ratio"] = faithfulness.delete_remembered
-    return {name: _ratio(_trials(model, stories, test)) for name, test in tests.items()}
+    return {name: _ratio(found) for name, found in _trials(model, stories, tests).items()}
 
 
 def support_deletions(model: Model, stories: Iterable[Story]) -> Report:
     """The same for the word with most support, and whether its sign is the measured one."""
     if not model.network.config.additive:
         return {}
-    found = _trials(model, stories, faithfulness.delete_supporting)
+    found = _trials(model, stories, {"support": faithfulness.delete_supporting})["support"]
     return {
         "support_ratio": _ratio([deletion for deletion, _ in found]),
         "support_sign": metrics.proportion([agrees for _, agrees in found]) if found else None,
     }
 
 
-def _trials(model: Model, stories: Iterable[Story], test: Callable[..., T | None]) -> list[T]:
-    """On the first stories that have enough content words."""
+def _trials(
+    model: Model, stories: Iterable[Story], tests: Mapping[str, Callable[..., T | None]]
+) -> dict[str, list[T]]:
+    """Each test's results on the first stories that have enough content words for it."""
     rng = random.Random(0)
-    passages = map(language.parse, stories)
-    results = (test(model, each, model.traces([each])[0], DRAWS, rng) for each in passages)
-    return list(track(islice(filter(None, results), DELETED_FROM), "deleting words", DELETED_FROM))
+    results: dict[str, list[T]] = {name: [] for name in tests}
+    for story in track(stories, "deleting words", DELETED_FROM):
+        passage = language.parse(story)
+        [traces] = model.traces([passage])
+        for name, found in results.items():
+            if len(found) < DELETED_FROM and (
+                one := tests[name](model, passage, traces, DRAWS, rng)
+            ):
+                found.append(one)
+        if all(len(found) == DELETED_FROM for found in results.values()):
+            break
+    return results
 
 
 def _ratio(found: Sequence[faithfulness.Deletion]) -> metrics.Estimate | None:
