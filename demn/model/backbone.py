@@ -59,17 +59,18 @@ class Projection(nn.Module):
         return F.gelu(y) if self.gelu else y
 
     def cast(self, dtype: torch.dtype) -> None:
-        """Keeps the frozen weight as `dtype`, and the adapter apart, so that it can be trained."""
+        """Keeps the published weight as `dtype`."""
         if dtype == torch.int8:
-            self.rounded = int8.Matrix(self.weight, trainable=self.adapted)
+            self.rounded = int8.Matrix(self.weight, trainable=self.adapted and self.training)
             self.weight = self.weight.new_empty(0)
         else:
             self.weight, self.bias = self.weight.to(dtype), self.bias.to(dtype)
 
     def freeze(self, dtype: torch.dtype, *, pack: bool) -> None:
-        """For inference: folds the adapter into the weight, and keeps that as `dtype`."""
-        weight = self.weight.addmm(self.up, self.down) if self.adapted else self.weight
-        self.weight, self.adapted = weight.detach(), False
+        """For inference: keeps the weight as `dtype`, with the adapter folded in. In int8 it stays
+        apart, because it was trained beside those very roundings."""
+        if self.adapted and dtype != torch.int8:
+            self.weight, self.adapted = self.weight.addmm(self.up, self.down).detach(), False
         self.cast(dtype)
         if pack and not self.rounded:
             self.weight = packed.pack(self.weight)
