@@ -17,11 +17,11 @@ ROUNDS = 3
 
 
 @contextmanager
-def _warm(models: str = "") -> Iterator[tuple[servers.Server, list[Story]]]:
+def _warm(model: str = "deberta") -> Iterator[tuple[servers.Server, list[Story]]]:
     """The app once it has had a few visitors, and stories that it has not seen."""
     stories = list(corpora.stories(corpora.TEST))
-    with servers.running(models=models) as app:
-        app.wait_until_ready(models or "deberta")
+    with servers.running(models=f"{model},bilstm") as app:
+        app.wait_until_ready(model)
         for _ in range(5):
             asyncio.run(visit(app.url, stories.pop()))
         yield app, stories

@@ -49,7 +49,7 @@ def megabytes(pid: int, field: str = "VmRSS") -> float:
 
 
 @contextmanager
-def running(*, baseline: bool = False, models: str = "") -> Iterator[Server]:
+def running(*, baseline: bool = False, models: str = "deberta,bilstm") -> Iterator[Server]:
     """Yields as soon as the port is open."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = probe.getsockname()

@@ -23,7 +23,7 @@ expect.set_options(timeout=500 * PATIENCE)
 def has_backbone():
     from demn.checkpoint import hub
 
-    return all(map(hub.find, (DebertaConfig(), hub.BERT)))
+    return all(map(hub.find, hub.CHECKSUMS))
 
 
 def has_gpu():

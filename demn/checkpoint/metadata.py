@@ -18,8 +18,8 @@ from demn.errors import DemnError
 from demn.model.config import Frozen, NetworkConfig, optional
 
 FORMAT = 2
-BUILT_IN = {"deberta": "DeBERTa", "bilstm": "BiLSTM"}  # name → title
-DEFAULT = "deberta"
+BUILT_IN = {"deberta-large": "DeBERTa large", "deberta": "DeBERTa", "bilstm": "BiLSTM"}
+DEFAULT = "deberta-large"
 SMALL = "bilstm"  # needs no download
 SERVED: dict[str, Path] = {}  # name → folder, from `demn serve --checkpoint`
 LECTURE = ("memnet", "entnet", "chains", "refreader")

@@ -26,7 +26,7 @@ CheckpointNames = Annotated[
     Option(
         "--checkpoint",
         metavar="C",
-        help="deberta (the default), bilstm, or a folder. Give several for an ensemble.",
+        help="deberta-large (the default), deberta, bilstm or a folder. Several make an ensemble.",
     ),
 ]
 ColumnNames = Annotated[

@@ -10,7 +10,7 @@ from demn.evaluation import measure, visitor_style
 from demn.evaluation.summary import Report, summarise
 from demn.inference import opening, showcase
 from demn.inference.explain import explain, predict
-from demn.inference.predictor import Model
+from demn.inference.predictor import BATCH_WORDS, Model
 from demn.model.config import Switches
 from demn.model.network import Trace
 from demn.progress import say, track
@@ -23,6 +23,7 @@ class _Remembering(Model):
 
     def __init__(self, source: Checkpoint) -> None:
         super().__init__(source)
+        self.queue.batch = max(self.queue.batch, BATCH_WORDS)  # nobody waits behind it
         self._known: dict[Reading, Trace] = {}
 
     def _read(self, readings: list[Reading], switches: Switches | None) -> list[Trace]:

@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 
 from demn.text.invisible import visible
-from demn.text.story import USUAL_SENTENCES, Story
+from demn.text.story import Story
 from demn.text.vocabulary import is_word
 
 NOT_ENGLISH = "This text does not look like English, and the model reads only English."
+_MOST_TRAINED_ON = 8  # sentences
 _LETTERS = re.compile(r"[^\W\d_]+")
 _KNOWN_SHARE, _KNOWN_SHARE_OF_A_PART = 0.5, 0.25  # of the letters, in everyday English words
 _LEAST_LETTERS = 30  # to judge the plot or the endings by themselves
@@ -16,10 +17,8 @@ _LEAST_LETTERS = 30  # to judge the plot or the endings by themselves
 
 def story_warnings(story: Story) -> list[str]:
     found = [] if is_english(story) else [NOT_ENGLISH]
-    if len(story.plot) != USUAL_SENTENCES:
-        found.append(
-            f"This plot has {len(story.plot)} sentences; the model was trained on plots of four."
-        )
+    if len(story.plot) > _MOST_TRAINED_ON:
+        found.append(f"This plot has {len(story.plot)} sentences, more than any in training.")
     return found
 
 

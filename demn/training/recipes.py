@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
+from demn.checkpoint import hub
 from demn.model.config import BiLstmConfig, DebertaConfig, Frozen, NetworkConfig, Scales
 from demn.training.examples import SMOOTHING
 from demn.training.overrides import Overridable
@@ -93,8 +94,7 @@ RECIPES = {
     "deberta-large": Recipe(
         network=NetworkConfig(
             encoder=DebertaConfig(
-                backbone="MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
-                revision="b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+                **hub.DEBERTA_LARGE._asdict(),
                 gate_after=6,
                 adapt_from=13,
                 read_layers=(19, 21, 24),

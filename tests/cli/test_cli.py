@@ -155,9 +155,13 @@ def test_recorded_figures_belong_to_the_shipped_weights(request, name):
 
 def test_the_docs_show_the_score_files():
     scores = {title: Checkpoint.open(name).scores for name, title in BUILT_IN.items()}
-    assert formatting.table(scores) in (ROOT / "docs/model.md").read_text("utf-8")
+    for table in formatting.table(scores), formatting.kinds_table(scores):
+        assert table in (ROOT / "docs/model.md").read_text("utf-8")
+    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
+    assert formatting.headline(scores["DeBERTa large"]) in readme
     for found in scores.values():
-        assert f"{found['test']['accuracy']:.1%}" in (ROOT / "README.md").read_text("utf-8")
+        for section in "test", "visitor_style":
+            assert f"{found[section]['accuracy']:.1%}" in readme
 
 
 @pytest.mark.parametrize("name", ["chains", settings.CHECKPOINTS / "memnet"])

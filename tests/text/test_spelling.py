@@ -110,3 +110,9 @@ def test_english_gets_none_however_it_is_typed():
     stories += [typos.hurried(story, random.Random(0)) for story in stories]
     stories += [respelled(story, str.upper) for story in stories]
     assert [story for story in stories if story_warnings(story)] == []
+
+
+def test_only_a_plot_longer_than_any_in_training_is_warned_of():
+    short, long = (Story(("The dog ran home.",) * n, ("He ate.", "He slept.")) for n in (2, 9))
+    assert story_warnings(short) == []
+    assert story_warnings(long) == ["This plot has 9 sentences, more than any in training."]

@@ -1,5 +1,6 @@
 """About: the task and the model in two minutes; in a second tab, the paper's experiments."""
 
+import re
 from pathlib import Path
 
 import streamlit as st
@@ -10,19 +11,17 @@ from demn.evaluation import formatting
 
 
 def overview() -> None:
-    before, after = (
-        Path(__file__).with_name("overview.md").read_text(encoding="utf-8").split("<!-- scores -->")
-    )
-    st.markdown(before, anchors=False)
+    text = Path(__file__).with_name("overview.md").read_text(encoding="utf-8")
     try:
-        st.markdown(
-            formatting.table(
-                {title: Checkpoint.open(name).scores for name, title in BUILT_IN.items()}
-            )
-        )
+        scores = {title: Checkpoint.open(name).scores for name, title in BUILT_IN.items()}
+        tables = f"{formatting.table(scores)}\n\n{formatting.kinds_table(scores)}"
+        best = next(iter(scores))
+        text = text.replace("<!-- headline -->", f"**{best}** {formatting.headline(scores[best])}")
+        text = text.replace("<!-- scores -->", tables)
     except DemnError as error:
         st.text(str(error))
-    st.markdown(after, anchors=False)
+        text = re.sub("<!--.*?-->", "", text)
+    st.markdown(text, anchors=False)
 
 
 def results() -> None:
