@@ -174,7 +174,7 @@ def test_bilstm_answers_while_the_backbone_downloads_and_then_both_do(tmp_path, 
         serving(
             tmp_path,
             command=rigged.command(rigged.corpora_at_the_hubs_address),
-            DEMN_MODELS="",
+            DEMN_MODELS="deberta,bilstm",
             DEMN_OFFLINE="",
             HF_ENDPOINT=url,
             HF_HUB_CACHE=str(tmp_path / "hub"),

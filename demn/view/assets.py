@@ -15,6 +15,9 @@ def modules() -> dict[str, str]:
 @cache
 def style(feature: str) -> str:
     """The shared sheets, and then the one that is named after the feature."""
-    sheets = [f"shared/static/{name}.css" for name in ("base", "explanation", "slideshow")]
-    sheets.append(f"{feature}/static/{feature}.css")
-    return "\n".join((settings.FRONT_END / sheet).read_text("utf-8") for sheet in sheets)
+    shared = [sheet("shared", name) for name in ("base", "explanation", "slideshow")]
+    return "\n".join([*shared, sheet(feature, feature)])
+
+
+def sheet(package: str, name: str) -> str:
+    return (settings.FRONT_END / f"{package}/static/{name}.css").read_text("utf-8")

@@ -54,7 +54,7 @@ def test_no_story_is_drawn_twice_before_all_are_and_a_kind_of_one_says_so(monkey
 
 def test_a_kind_with_no_story_says_so(monkeypatch):
     monkeypatch.setitem(sampling.KINDS, "close", lambda *_: False)
-    with pytest.raises(DemnError, match="None of the stories"):
+    with pytest.raises(DemnError, match="No available story"):
         sampling.pool("close", Checkpoint.open("bilstm"), from_corpus=False)
 
 

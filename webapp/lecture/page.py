@@ -1,7 +1,9 @@
 """Lecture: the four memory models of the slides, live."""
 
 from demn import settings
+from demn.view import assets
 from webapp.lecture import examples
 from webapp.shared import component
 
-component.show("lecture", {"examples": examples.by_model(), "publicUrl": settings.public_url()})
+props = {"examples": examples.by_model(), "publicUrl": settings.public_url()}
+component.show("lecture", props, css=assets.sheet("shared", "memory-models"))

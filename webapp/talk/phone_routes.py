@@ -15,11 +15,11 @@ from demn.engine import engine
 from demn.review.constants import Answer
 from demn.rooms.constants import NoRoomError
 from demn.text.typed import story_from_text
-from demn.view import theme
+from demn.view import assets, theme
 from webapp.routing import scripts
 from webapp.routing.endpoints import Body, post, refusal
 from webapp.routing.limits import RateLimiter
-from webapp.talk import feed, styles
+from webapp.talk import feed
 from webapp.talk.room_calls import PHONE_THREADS, call, database
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Sending(Joined):
 
 @cache
 def _document() -> str:
-    sheets = styles.sheet("talk", "phone") + styles.sheet("talk", "inbox")
+    sheets = assets.sheet("talk", "phone") + assets.sheet("talk", "inbox")
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

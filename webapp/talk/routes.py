@@ -12,7 +12,7 @@ from demn.checkpoint.metadata import Checkpoint
 from demn.engine import engine
 from demn.errors import DemnError
 from demn.text.typed import story_from_text
-from demn.view import html, story_data
+from demn.view import assets, html, story_data
 from webapp.routing.endpoints import Body, post, ready_model
 from webapp.shared import status
 from webapp.talk import lecturer_routes, phone_routes, ready_talk, styles, talk_file
@@ -67,7 +67,7 @@ def _accuracy(report: dict[str, Any]) -> dict[str, Any] | None:
 
 def _offline(_: Body) -> dict[str, str]:
     """An empty page. The browser puts its talk in, with the numbers that it already has."""
-    css = styles.sheet("talk", "talk") + styles.borrowed()
+    css = assets.sheet("talk", "talk") + styles.borrowed()
     return {"html": html.packed("DEMN talk", "talk/static/offline.js", None, css)}
 
 

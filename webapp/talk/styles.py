@@ -2,14 +2,10 @@
 
 from functools import cache
 
-from demn import settings
-
-
-def sheet(feature: str, name: str) -> str:
-    return (settings.FRONT_END / f"{feature}/static/{name}.css").read_text("utf-8")
+from demn.view.assets import sheet
 
 
 @cache
 def borrowed() -> str:
     """The memory models' sheet is nested, so that it reaches their slides alone."""
-    return f"{sheet('talk', 'inbox')}\n.memory-model {{ {sheet('lecture', 'lecture')} }}"
+    return f"{sheet('talk', 'inbox')}\n.memory-model {{ {sheet('shared', 'memory-models')} }}"

@@ -4,11 +4,11 @@ import { explored, onHistory, readAddress, storage, writeAddress } from "../../s
 import { button, fill, growingField, h, small } from "../../shared/static/dom.js";
 import { postJson } from "../../shared/static/http.js";
 import { keyOf } from "../../shared/static/keyboard.js";
+import chains from "../../shared/static/model-chains.js";
+import entnet from "../../shared/static/model-entnet.js";
+import memnet from "../../shared/static/model-memnet.js";
+import refreader from "../../shared/static/model-refreader.js";
 import { linkToShare } from "../../shared/static/share.js";
-import chains from "./chains.js";
-import entnet from "./entnet.js";
-import memnet from "./memnet.js";
-import refreader from "./refreader.js";
 import { makeStage } from "./stage.js";
 
 const VIEWS = { memnet, entnet, chains, refreader };

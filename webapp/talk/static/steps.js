@@ -1,9 +1,10 @@
 // From a talk, what the model said and the room's state, to the steps of its slides.
-import chains from "../../lecture/static/chains.js";
-import entnet from "../../lecture/static/entnet.js";
-import memnet from "../../lecture/static/memnet.js";
-import refreader from "../../lecture/static/refreader.js";
+
 import { h } from "../../shared/static/dom.js";
+import chains from "../../shared/static/model-chains.js";
+import entnet from "../../shared/static/model-entnet.js";
+import memnet from "../../shared/static/model-memnet.js";
+import refreader from "../../shared/static/model-refreader.js";
 import { STORY_SLIDES } from "../../shared/static/story-slides.js";
 import { KINDS, NEEDS_ROOM } from "./kinds.js";
 import { PLAIN_SLIDES, voteCounter } from "./plain-slides.js";

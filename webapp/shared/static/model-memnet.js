@@ -1,8 +1,18 @@
 // Slide 23: sentences × hops of attention, beside the true supporting facts.
 
-import { h } from "../../shared/static/dom.js";
-import { largest } from "../../shared/static/format.js";
-import { amount, answerLine, figure2, grid, PUZZLE_FIELDS, scale, sentenceHead, standInNote, until } from "./parts.js";
+import { h } from "./dom.js";
+import { largest } from "./format.js";
+import {
+  amount,
+  answerLine,
+  figure2,
+  grid,
+  PUZZLE_FIELDS,
+  scale,
+  sentenceHead,
+  standInNote,
+  until,
+} from "./model-parts.js";
 
 const leftOver = (hop) => Math.max(0, 1 - hop.reduce((sum, weight) => sum + weight));
 

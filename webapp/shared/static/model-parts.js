@@ -1,7 +1,7 @@
 // What the four views share. Every value is shaded on one fixed scale, from 0 to 1.
 
-import { h } from "../../shared/static/dom.js";
-import { chance } from "../../shared/static/format.js";
+import { h } from "./dom.js";
+import { chance } from "./format.js";
 
 /** What a later step will show keeps its room, so that nothing jumps. */
 export function until(shown, element) {

@@ -1,8 +1,8 @@
 // Slides 30 to 32: the memory cells through time, and the coreference matrix.
 
-import { h, small } from "../../shared/static/dom.js";
-import { largest } from "../../shared/static/format.js";
-import { amount, figure2, grid, listed, scale, scroller, unknownNote, until } from "./parts.js";
+import { h, small } from "./dom.js";
+import { largest } from "./format.js";
+import { amount, figure2, grid, listed, scale, scroller, unknownNote, until } from "./model-parts.js";
 
 const PIECES_ON_A_SLIDE = 13;
 const PIECES_IN_THE_MATRIX = 13;

@@ -1,9 +1,9 @@
 // Slides 28 and 29: each chain's gate over the plot, with and without semantic supervision.
 
-import { h, small } from "../../shared/static/dom.js";
-import { choiceOf, verdictChip } from "../../shared/static/format.js";
-import { flow, wordSpan } from "../../shared/static/prose.js";
-import { figure2, listed, scale, unknownNote, until } from "./parts.js";
+import { h, small } from "./dom.js";
+import { choiceOf, verdictChip } from "./format.js";
+import { figure2, listed, scale, unknownNote, until } from "./model-parts.js";
+import { flow, wordSpan } from "./prose.js";
 
 const CHAINS = { event: "verbs", sentiment: "opinion words and negations", topic: "nouns and verbs", free: null };
 const VARIANTS = { unsupervised: "Without supervision", supervised: "With supervision" };

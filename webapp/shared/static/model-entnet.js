@@ -1,7 +1,7 @@
 // Slides 24 to 26: a column for each entity's memory, and a step for each sentence.
 
-import { h, small } from "../../shared/static/dom.js";
-import { chance } from "../../shared/static/format.js";
+import { h, small } from "./dom.js";
+import { chance } from "./format.js";
 import {
   amount,
   answerLine,
@@ -13,7 +13,7 @@ import {
   sentenceHead,
   standInNote,
   until,
-} from "./parts.js";
+} from "./model-parts.js";
 
 const UNSAID = "?";
 const ROWS_ON_A_SLIDE = 8;
