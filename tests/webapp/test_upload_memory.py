@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
@@ -70,7 +71,8 @@ def test_only_so_many_files_arrive_at_once(monkeypatch):
         await asyncio.gather(*(limit(scope, None, note) for _ in range(10)))
         await limit(scope, None, note)
 
-    asyncio.run(crowd())
+    with ThreadPoolExecutor(1) as pool:  # Playwright may be running a loop in this thread
+        pool.submit(asyncio.run, crowd()).result()
     assert (statuses.count(204), statuses.count(503)) == (9, 2)
 
 

@@ -324,9 +324,10 @@ def test_sampling_from_the_test_set_by_kind(tmp_path, new_page):
         assert explanation.choice != answer
         expect(page.locator(".badge.wrong")).to_have_text(f"✗ the real ending is {answer}")
         assert max(sample("close")[0].probabilities) < 0.71
-        explanation, answer = sample("exposition")
-        assert explanation.choice == answer
-        expect(page.locator(".why")).to_contain_text(f"set-up it would pick ending {3 - answer}")
+        page.get_by_label("Kind of story").select_option(
+            "exposition"
+        )  # it never decides for bilstm
+        expect(page.get_by_text("No available story is of that kind")).to_be_visible()
         explanation, _ = sample("pair")
         press(page, "Show its twin")
         expect(page.locator("mark").first).to_be_visible()
@@ -339,3 +340,16 @@ def test_sampling_from_the_test_set_by_kind(tmp_path, new_page):
             trained_on = expect_solved(page, story).trained_on
             expect(page.get_by_text("trained on this story")).to_have_count(int(trained_on))
         assert trained_on  # the lecture's story is in the validation set
+
+
+@pytest.mark.backbone
+def test_a_story_sampled_as_decided_by_its_exposition_is(tmp_path, new_page):
+    with serving(tmp_path, DEMN_MODELS="deberta") as running:
+        page = new_page(running.url)
+        settle(page)
+        page.get_by_label("Kind of story").select_option("exposition")
+        settle(page)
+        story, _ = samples.recognise(shown_story(page))
+        assert expect_solved(page, story, "deberta").choice == story.answer
+        without = f"set-up it would pick ending {3 - story.answer}"
+        expect(page.locator(".why")).to_contain_text(without)

@@ -57,7 +57,7 @@ def test_a_verdict_resumes_on_a_second_device_and_neither_erases_the_other(
 
     press(desk, "Wrong")
     expect(desk.get_by_role("alert")).to_contain_text("changed elsewhere")
-    expect(desk.locator('[aria-pressed="true"]')).to_contain_text("Right")
+    expect(desk.locator('[aria-keyshortcuts][aria-pressed="true"]')).to_contain_text("Right")
     note(phone).fill("From the phone.")
     note(phone).press("Enter")
     saved(phone)
