@@ -9,7 +9,6 @@ from demn.checkpoint.metadata import Checkpoint
 from demn.data import samples
 from demn.engine import engine
 from demn.errors import DemnError
-from demn.inference.results import choice_of
 from demn.text.story import Story
 from webapp.talk.talk_file import Talk, TalkStory
 
@@ -41,12 +40,13 @@ def make(checkpoint: str) -> Talk:
         verdict = engine.verdict(story, checkpoint)
         return verdict.choice == story.answer and max(verdict.probabilities) >= _CLEAR
 
-    def endings_suffice(story: Story) -> bool:
-        return choice_of(engine.explain(story, checkpoint).breakdown.option) == story.answer
+    def given_away_by(story: Story) -> float:
+        lean = engine.explain(story, checkpoint).breakdown.option
+        return lean if story.answer == 1 else -lean
 
     twists = [(examples[name], _twisted(examples[name], n, text)) for name, n, text in _TWISTS]
     before, after = _first(twists, lambda pair: all(map(is_clearly_right, pair)))
-    giveaway = _first([examples[name] for name in _GIVEAWAYS], endings_suffice)
+    giveaway = max((examples[name] for name in _GIVEAWAYS), key=given_away_by)
     stories = [examples[_TASK], samples.opening(), giveaway, before, after]
     stories.append(_hardest(checkpoint, [s for s in examples.values() if s not in stories]))
     task, opening, given_away, twist, twin, hard = range(len(stories))

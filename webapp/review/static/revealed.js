@@ -53,7 +53,7 @@ export function revealedView(
   const { save, unsaved } = saver(check, store, status, redraw);
   const saveNow = () =>
     save().then(
-      () => complain(),
+      (sent) => sent && complain(), // a save of nothing must not clear an unread message
       (error) => complain(error.message),
     );
   const set = (name) => (value) => {
@@ -147,5 +147,5 @@ export function revealedView(
     editor.element,
   );
   linkHover(element, model);
-  return { element, save: () => save().then(editor.save), unsaved: () => unsaved() || editor.unsaved() };
+  return { element, save: () => save().then(() => editor.save()), unsaved: () => unsaved() || editor.unsaved() };
 }

@@ -10,7 +10,7 @@ const MARK_CLASH = "That mark was changed elsewhere, and the page now shows it. 
 export function saver(check, store, status, redraw) {
   const seen = { ...check };
   let unanswered = []; // changes whose replies were lost, so that they may be stored or not
-  let queue = Promise.resolve();
+  let queue = Promise.resolve(false);
   const changed = () =>
     Object.keys(check).filter((name) => check[name] !== seen[name] || unanswered.some((sent) => name in sent));
   const pick = (values, names) => Object.fromEntries(names.map((name) => [name, values[name]]));
@@ -33,7 +33,9 @@ export function saver(check, store, status, redraw) {
     return clash;
   }
 
+  /** Resolves to whether there was anything to send. */
   async function send() {
+    if (!changed().length) return false;
     let clash = "";
     for (let names = changed(); names.length; names = changed()) {
       const sent = pick(check, names);
@@ -47,6 +49,7 @@ export function saver(check, store, status, redraw) {
       status.textContent = "Saved";
     }
     if (clash) throw new Error(clash);
+    return true;
   }
 
   return { unsaved: () => changed().length > 0, save: () => (queue = queue.then(send, send)) };

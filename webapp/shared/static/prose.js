@@ -17,10 +17,12 @@ export const turnName = (story, turn) => `Turn ${turn + 1} · ${story.views[turn
 export const countRead = (words) => words.filter((word) => word.read).length;
 export const weightShade = (weight, words) => Math.min(1, (weight * countRead(words)) / FULL_WEIGHT);
 
-/** The largest cell of an attention matrix, as words. */
+/** The largest cell of an attention matrix, as words. A word that finds itself shows nothing, so comes last. */
 export function strongestLink(matrix, rows, columns) {
-  const row = largest(matrix.map((values) => Math.max(...values)));
-  const column = largest(matrix[row]);
+  const isSame = (r, c) => rows[r].text.toLowerCase() === columns[c].text.toLowerCase();
+  const ranked = matrix.map((values, r) => values.map((value, c) => (isSame(r, c) ? value / 1000 : value)));
+  const row = largest(ranked.map((values) => Math.max(...values)));
+  const column = largest(ranked[row]);
   return `${quote(rows[row])} → ${quote(columns[column])} ${percent(matrix[row][column])}`;
 }
 
