@@ -179,12 +179,11 @@ def test_bad_stories_get_a_message_beside_the_field_and_keep_their_text(server, 
 
 
 def test_another_language_and_another_length_are_scored_with_a_warning(server, new_page):
-    story = Story(
-        ("Anna hat lange trainiert.", "Dann verletzte sie sich."), ("Sie gewann.", "Sie weinte.")
-    )
+    plot = ("Anna hat lange trainiert.", "Dann verletzte sie sich.") * 5
+    story = Story(plot, ("Sie gewann.", "Sie weinte."))
     page = new_page(address(server, story))
     expect_solved(page, story)
-    expect(page.locator(".warning")).to_contain_text(["only English", "2 sentences"])
+    expect(page.locator(".warning")).to_contain_text(["only English", "10 sentences"])
     expect(page.locator(".kept .unknown").first).to_be_visible()
 
 
