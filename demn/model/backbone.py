@@ -58,10 +58,10 @@ class Projection(nn.Module):
             y.addmm_(F.linear(x, self.down), self.up.T.to(y.dtype))
         return F.gelu(y) if self.gelu else y
 
-    def cast(self, dtype: torch.dtype) -> None:
+    def cast(self, dtype: torch.dtype, *, trainable: bool = True) -> None:
         """Keeps the published weight as `dtype`."""
         if dtype == torch.int8:
-            self.rounded = int8.Matrix(self.weight, trainable=self.adapted and self.training)
+            self.rounded = int8.Matrix(self.weight, trainable=self.adapted and trainable)
             self.weight = self.weight.new_empty(0)
         else:
             self.weight, self.bias = self.weight.to(dtype), self.bias.to(dtype)
@@ -71,7 +71,7 @@ class Projection(nn.Module):
         apart, because it was trained beside those very roundings."""
         if self.adapted and dtype != torch.int8:
             self.weight, self.adapted = self.weight.addmm(self.up, self.down).detach(), False
-        self.cast(dtype)
+        self.cast(dtype, trainable=False)
         if pack and not self.rounded:
             self.weight = packed.pack(self.weight)
 
