@@ -4,12 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
 
-from demn import settings
+from demn.data import topics
 from demn.text.story import Story
-
-Split = Literal["training", "selection", "final"]
 
 # Whole topics are held out. Nothing is trained or tuned on the final ones.
 _SELECTION = {"camping", "college", "computers", "clothes", "holidays", "cycling"}
@@ -37,18 +34,9 @@ class Pair:
 
 
 @cache
-def model_written(split: Split) -> tuple[Pair, ...]:
-    pairs = []
-    for path in sorted((settings.ASSETS / "contrast").glob("*.txt")):
-        topic = path.stem
-        if split == (
-            "final" if topic in _FINAL else "selection" if topic in _SELECTION else "training"
-        ):
-            lines = path.read_text(encoding="utf-8").splitlines()
-            pairs += [
-                _pair(f"{topic}-{n}", line, swap=n % 2 == 0) for n, line in enumerate(lines, 1)
-            ]
-    return tuple(pairs)
+def model_written(split: topics.Split) -> tuple[Pair, ...]:
+    lines = topics.lines("contrast", split, _SELECTION, _FINAL)
+    return tuple(_pair(f"{topic}-{n}", line, swap=n % 2 == 0) for topic, n, line in lines)
 
 
 def _pair(name: str, line: str, *, swap: bool) -> Pair:

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from demn import settings
-from demn.data.contrast import Split
+from demn.data import topics
 from demn.text.story import Story, plot_hash
 
 # The kinds that have a right ending, and what each is called on a page.
@@ -45,16 +44,9 @@ class VisitorStory:
 
 
 @cache
-def read(split: Split) -> tuple[VisitorStory, ...]:
-    stories = []
-    for path in sorted((settings.ASSETS / "visitors").glob("*.txt")):
-        topic = path.stem
-        if split == (
-            "final" if topic in _FINAL else "selection" if topic in _SELECTION else "training"
-        ):
-            lines = path.read_text(encoding="utf-8").splitlines()
-            stories += [_story(f"{topic}-{n}", line) for n, line in enumerate(lines, 1)]
-    return tuple(stories)
+def read(split: topics.Split) -> tuple[VisitorStory, ...]:
+    lines = topics.lines("visitors", split, _SELECTION, _FINAL)
+    return tuple(_story(f"{topic}-{n}", line) for topic, n, line in lines)
 
 
 def _story(name: str, line: str) -> VisitorStory:
