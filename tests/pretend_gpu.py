@@ -288,4 +288,5 @@ class _Pool(list):
 torch.cuda.CUDAGraph, torch.cuda.Stream, torch.cuda.stream = Graph, Stream, _OnStream
 torch.cuda.current_stream, torch.cuda.graph_pool_handle = lambda: card.stream, _Pool
 torch.cuda.synchronize = torch._C._host_emptyCache = lambda: None
+torch.autograd.set_multithreading_enabled(False)  # so that a backward pass holds its caller's lock
 device.GPUS, graphs.KIND = {KIND: backend}, KIND

@@ -25,7 +25,7 @@ from demn.text import language
 from demn.text.passage import Passage
 from demn.text.story import Story
 from demn.training import examples
-from demn.training.loop import atomic_save
+from demn.training.loop import atomic_save, explaining_gpu_errors
 from demn.training.recipes import Recipe
 from demn.training.run import checked_split, new_student
 from demn.training.stage import run_stage, segment_sizes
@@ -49,6 +49,7 @@ class Bench:
         self.stories = {"training": training, "held out": held_out, "test": list(test)}
         self._features: dict[bool, Memory] = defaultdict(dict)  # with and without relations
 
+    @explaining_gpu_errors()
     def complete(self, settings: Sequence[str], seeds: int, *, out: Path, work: Path) -> Results:
         """Adds to `out` the runs that it lacks: seed by seed, so that a stop leaves them even."""
         with atomic.exclusive(out):  # two commands would each drop the other's runs

@@ -7,6 +7,7 @@ from functools import cached_property
 import torch
 
 from demn.checkpoint.metadata import Checkpoint
+from demn.inference import device
 from demn.inference.cache import Recent
 from demn.inference.placement import Placement
 from demn.inference.scheduler import Queue
@@ -57,7 +58,8 @@ class Predictor:
 
     def _read(self, readings: list[Reading], switches: Switches | None) -> list[Trace]:
         kind = self.network.device.type
-        with torch.inference_mode(), torch.autocast(kind, torch.bfloat16, self.bfloat16):
+        precision = torch.autocast(kind, torch.bfloat16, self.bfloat16)
+        with device.turn(kind), torch.inference_mode(), precision:
             return [
                 row for some in _batches(readings) for row in self.network(some, switches).rows()
             ]

@@ -26,6 +26,7 @@ from demn.text.story import Story, plot_hash
 from demn.training import examples, run
 from demn.training.datasets import split
 from demn.training.examples import Example
+from demn.training.loop import explaining_gpu_errors
 from demn.training.recipes import RECIPES, DataMix
 from demn.training.stage import Schedule, run_stage
 from demn.training.validation import Validator
@@ -105,6 +106,7 @@ def hold_out(
     )
 
 
+@explaining_gpu_errors()
 def fine_tune(
     source: Checkpoint,
     stories: Sequence[Labelled],

@@ -13,6 +13,7 @@ from torch import Tensor
 from demn import progress
 from demn.data import contrast
 from demn.errors import DemnError
+from demn.inference import device
 from demn.model.deberta import DebertaEncoder
 from demn.model.network import Demn
 from demn.text.passage import Reading
@@ -86,6 +87,7 @@ def _read(encoder: DebertaEncoder, groups: Sequence[Group]) -> list[_Item]:
     ]
     items: list[_Item] = []
     for some in progress.chunks(progress.track(focused, "reading up to the gate"), 8):
-        states = encoder.below_gate([reading for _, reading in some])
-        items += [(*each, x.half()) for each, x in zip(some, states, strict=True)]
+        with device.turn(encoder.gate_input.weight.device.type):
+            states = encoder.below_gate([reading for _, reading in some])
+            items += [(*each, x.half()) for each, x in zip(some, states, strict=True)]
     return items

@@ -4,7 +4,8 @@ resumed run equals an unbroken one."""
 import math
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 import torch
 from pydantic import Field
 from torch import Tensor, nn
+from torch.utils._pytree import tree_map_only
 
 from demn import atomic, progress
 from demn.errors import DemnError
@@ -54,19 +56,22 @@ def fit(
 
     `batches` gives an epoch's batches, and is not called if `state_file` holds a finished run.
     `rate_factor` scales the optimiser's rates. `validate` is told how many epochs are done, and
-    gives a figure to minimise and a line for the log.
+    gives a figure to minimise and a line for the log. `batches` alone is called outside
+    `device.turn`, since it may wait for a teacher's thread.
     """
     torch.set_flush_denormal(True)  # tiny numbers otherwise slow the LSTMs several times over
-    weights = network.state_dict()  # these tensors are the network's own
+    place = next(network.parameters()).device
     peaks = [group["lr"] for group in optimiser.param_groups]
     state: dict[str, Any] = {"epoch": 0, "done": 0, "step": 0, "least": math.inf}
-    state["mean"] = deepcopy(weights)
-    if state_file.exists():
-        state = torch.load(state_file, map_location=next(network.parameters()).device)
-    if "optimiser" in state:
-        network.load_state_dict(state["weights"])
-        optimiser.load_state_dict(state["optimiser"])
-        progress.say(f"{title}: resuming at step {state['step']}")
+    with device.turn(place.type):
+        weights = network.state_dict()  # these tensors are the network's own
+        state["mean"] = deepcopy(weights)
+        if state_file.exists():
+            state = torch.load(state_file, map_location=place)
+        if "optimiser" in state:
+            network.load_state_dict(state["weights"])
+            optimiser.load_state_dict(state["optimiser"])
+            progress.say(f"{title}: resuming at step {state['step']}")
 
     def save() -> float:
         atomic_save(state | {"weights": weights, "optimiser": optimiser.state_dict()}, state_file)
@@ -83,33 +88,54 @@ def fit(
             step = Step(epoch, epoch + state["done"] / len(todo), rng)
             for group, peak in zip(optimiser.param_groups, peaks, strict=True):
                 group["lr"] = peak * rate_factor(step)
-            with device.turn(next(network.parameters()).device.type):
+            with device.turn(place.type):
                 optimiser.zero_grad()
                 (value := loss(batch, step)).backward()
                 nn.utils.clip_grad_norm_(network.parameters(), schedule.clip)
                 optimiser.step()
-            losses.append(value.item())
-            for name, weight in weights.items():
-                state["mean"][name].lerp_(weight, max(1 - schedule.averaging, 1 / state["step"]))
-            if state["done"] < len(todo) and time.monotonic() - saved > _SAVE_EVERY:
-                saved = save()
+                losses.append(value.item())
+                share = max(1 - schedule.averaging, 1 / state["step"])
+                for name, weight in weights.items():
+                    state["mean"][name].lerp_(weight, share)
+                if state["done"] < len(todo) and time.monotonic() - saved > _SAVE_EVERY:
+                    saved = save()
         if not losses:
             raise DemnError(f"{label} has nothing to learn from.")
 
-        current = deepcopy(weights)
-        network.eval().load_state_dict(state["mean"])
-        with torch.no_grad():
-            figure, report = validate(epoch + 1)
-        if figure < state["least"]:
-            state |= {"least": figure, "best": deepcopy(weights)}
-        network.load_state_dict(current)
-        state |= {"epoch": epoch + 1, "done": 0}
-        saved = save()
+        with device.turn(place.type):
+            current = deepcopy(weights)
+            network.eval().load_state_dict(state["mean"])
+            with torch.no_grad():
+                figure, report = validate(epoch + 1)
+            if figure < state["least"]:
+                state |= {"least": figure, "best": deepcopy(weights)}
+            network.load_state_dict(current)
+            state |= {"epoch": epoch + 1, "done": 0}
+            saved = save()
         progress.say(f"{label}: loss {sum(losses) / len(losses):.3f}; {report}")
     if "best" not in state:
         raise DemnError(f"{title} diverged in its first epoch: set a lower rate.")
-    atomic_save({"epoch": schedule.epochs, "best": state["best"]}, state_file)
-    network.eval().load_state_dict(state["best"])
+    with device.turn(place.type):
+        atomic_save({"epoch": schedule.epochs, "best": state["best"]}, state_file)
+        network.eval().load_state_dict(state["best"])
+
+
+@contextmanager
+def explaining_gpu_errors() -> Iterator[None]:
+    """Around a whole run, says how to go on if its GPU fails. It cannot go on in this process:
+    after a CUDA error even seeding PyTorch can fail."""
+    kind = device.choose().kind
+    try:
+        with device.pinned(kind):
+            yield
+    except RuntimeError as error:
+        if kind == "cpu":
+            raise
+        fault = device.diagnose(error)
+        raise DemnError(
+            f"The GPU {fault.event} ({fault.cause}). To go on from the last saved step on the "
+            "CPU, set DEMN_DEVICE=cpu and run the same command again."
+        ) from error
 
 
 def similar_batches(
@@ -133,7 +159,9 @@ def similar_batches(
 
 
 def atomic_save(state: object, path: Path) -> None:
-    """An interruption leaves the old file or the new one, never half of either."""
+    """An interruption leaves the old file or the new one, never half of either.
+    Tensors are saved from the CPU, so that loading them needs no GPU."""
+    state = tree_map_only(Tensor, Tensor.cpu, state)
     with atomic.replacing(path) as draft:
         try:
             torch.save(state, draft)

@@ -21,6 +21,7 @@ from demn.model.network import Demn
 from demn.text.story import Story
 from demn.training.datasets import DatasetBuilder, split
 from demn.training.gate import teach_gate
+from demn.training.loop import explaining_gpu_errors
 from demn.training.recipes import Recipe
 from demn.training.stage import run_stage
 from demn.training.validation import Validator
@@ -28,6 +29,7 @@ from demn.training.validation import Validator
 FEWEST_PLOTS = 10
 
 
+@explaining_gpu_errors()
 def train(
     recipe: Recipe,
     stories: Sequence[Story],

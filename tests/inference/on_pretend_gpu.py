@@ -29,7 +29,7 @@ from tests import pretend_gpu
 from tests.inference.test_placement import margins, numbers
 from tests.lecturing import BABI, GAP, MILK
 from tests.pretend_gpu import KIND
-from tests.support import STORY
+from tests.support import STORY, write_stories
 from webapp.lecture import routes
 from webapp.shared import status
 
@@ -188,10 +188,10 @@ def test_models_that_load_and_answer_at_once_take_turns(bilstm, tiny_additive):
 
 
 @pytest.mark.parametrize("name", ["bilstm", "tiny_gated", "tiny_additive"])
-def test_a_training_step_moves_every_weight(request, card, tmp_path, monkeypatch, name):
-    card.needs_lock = False  # training has the process to itself
+def test_a_training_step_moves_every_weight(request, tmp_path, monkeypatch, name):
     source = request.getfixturevalue(name).checkpoint
-    student = run.as_student(store.load(source))
+    with device.turn(KIND):
+        student = run.as_student(store.load(source))
     pairs = [pair for pair in contrast.model_written("training") if pair.exposition_only][:1]
     monkeypatch.setattr(contrast, "model_written", lambda _: pairs)
     groups = examples.from_pairs(pairs)
@@ -207,10 +207,27 @@ def test_a_training_step_moves_every_weight(request, card, tmp_path, monkeypatch
     stage.run_stage(*shared, validate=validate, bfloat16=True, state_file=tmp_path / "a", **options)
     if name != "bilstm":
         gate.teach_gate(*shared, state_file=tmp_path / "b", **options)
-    before, after = store.load(source).state_dict(), student.network.state_dict()
-    assert {weight.device.type for weight in after.values()} == {KIND}
-    assert [key for key, weight in after.items() if weight.cpu().equal(before[key])] == []
-    store.write(student.network, source.config, tmp_path / "saved")
+    with device.turn(KIND):
+        before, after = store.load(source).state_dict(), student.network.state_dict()
+        assert {weight.device.type for weight in after.values()} == {KIND}
+        assert [key for key, weight in after.items() if weight.cpu().equal(before[key])] == []
+        store.write(student.network, source.config, tmp_path / "saved")
+
+
+def test_training_whose_gpu_fails_says_how_to_go_on_and_does(card, demn, on_cpu, tmp_path):
+    card.needs_lock = False  # the command's only thread moves the network there
+    stories = [replace(SHORT[2], plot=(f"Ana ran {n} miles.", "She fell.")) for n in range(20)]
+    file = write_stories(tmp_path / "stories.jsonl", stories)
+    asked = "train", "--stories", file, "--work", tmp_path, "--set", "epochs=2", "--set", "d=4"
+    card.watch = failing(ILLEGAL_ACCESS, lambda *_: any(tmp_path.glob("*.state")))
+    code, _, said = demn(*asked)
+    assert code == 2
+    assert "illegal memory access" in said
+    assert "set DEMN_DEVICE=cpu and run the same command again" in said
+
+    code, out, said = on_cpu(demn, *asked)
+    assert (code, "resuming at step 1" in said, "epoch 1:" in said) == (0, True, False)
+    Checkpoint.open(json.loads(out)["checkpoint"]).verify()
 
 
 @pytest.mark.parametrize(

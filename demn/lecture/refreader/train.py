@@ -23,7 +23,7 @@ from demn.lecture.refreader.network import RefReader, Trace
 from demn.lecture.refreader.pronouns import Problem
 from demn.lecture.refreader.targets import Example, Weights
 from demn.lecture.training import Run, mixed_precision
-from demn.training.loop import Schedule, Step, atomic_save, similar_batches
+from demn.training.loop import Schedule, Step, atomic_save, explaining_gpu_errors, similar_batches
 
 _LEAD = 20  # pieces of a replayed GAP text that are read before its first labelled one
 _SPREAD = 5  # hundredths on each side of a threshold, over which its F1 is averaged
@@ -169,6 +169,7 @@ def _scores(
     ]
 
 
+@explaining_gpu_errors()
 def train(recipe: Recipe, run: Run) -> dict[str, Any]:
     files = [corpus.fetch() for corpus in (corpora.GAP_DEVELOPMENT, corpora.GAP_VALIDATION)]
     sets = [
