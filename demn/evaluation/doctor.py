@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from statistics import median
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from tokenizers import Tokenizer
@@ -21,7 +21,9 @@ from demn.model.config import DebertaConfig
 from demn.text import language
 from demn.text.story import Story
 
+T = TypeVar("T")
 STORIES = 12
+MOST_DIFFERENCE = RECHECK_BELOW  # of a GPU's results from the CPU's
 PATIENCE = 3.0  # seconds, after which a timing takes no further story
 _TIMED = {
     "verdict": "One verdict",
@@ -36,9 +38,11 @@ def examine(model: Model) -> dict[str, Any]:
     parity = _parity(model, stories)
     progress.say("Timing")
     milliseconds = {
-        "verdict": _time(lambda story: next(predict([model], [story])), stories),
-        "explanation": _time(lambda story: explain(model, story), stories),
-        "word_effects": _time(lambda story: probes.all_effects(model, story), stories),
+        "verdict": median_milliseconds(lambda story: next(predict([model], [story])), stories),
+        "explanation": median_milliseconds(lambda story: explain(model, story), stories),
+        "word_effects": median_milliseconds(
+            lambda story: probes.all_effects(model, story), stories
+        ),
     }
     placement = model.placement  # read last, in case the work above cost it the GPU
     on_gpu = placement.device.kind != "cpu"
@@ -55,7 +59,7 @@ def examine(model: Model) -> dict[str, Any]:
         "precision": placement.precision,
         "cuda_graphs": len(placement.current.graphs or ()),
         "parity": parity,
-        "ok": not on_gpu or parity["largest_difference"] < RECHECK_BELOW,
+        "ok": not on_gpu or parity["largest_difference"] < MOST_DIFFERENCE,
         "milliseconds": milliseconds,
         "transformers": _baseline(model, stories),
     }
@@ -72,13 +76,13 @@ def _parity(model: Model, stories: Sequence[Story]) -> dict[str, Any]:
     }
 
 
-def _time(work: Callable[[Story], object], stories: Sequence[Story]) -> float:
-    """The median, in milliseconds, which a slow first call does not move. The work must bring its
-    result to the CPU, or a GPU would not have finished."""
+def median_milliseconds(work: Callable[[T], object], inputs: Sequence[T]) -> float:
+    """A slow first call does not move it. The work must bring its result to the CPU, or a GPU
+    would not have finished."""
     seconds: list[float] = []
-    for story in stories:
+    for each in inputs:
         started = time.perf_counter()
-        work(story)
+        work(each)
         seconds.append(time.perf_counter() - started)
         if sum(seconds[1:]) > PATIENCE or seconds[0] > 2 * PATIENCE:
             break
@@ -111,7 +115,7 @@ def _baseline(model: Model, stories: Sequence[Story]) -> dict[str, Any]:
     try:
         with device.turn(kind):
             network.to(kind)
-            return {"precision": precision, "milliseconds": _time(forward, stories)}
+            return {"precision": precision, "milliseconds": median_milliseconds(forward, stories)}
     except RuntimeError as error:
         return {"skipped": f"it failed with {device.cause(error)}"}
 
@@ -136,6 +140,4 @@ def lines(report: dict[str, Any]) -> list[str]:
             f"The backbone in transformers, {theirs['precision']}: {theirs['milliseconds']:,.1f} ms"
             f" (one verdict takes {ours['verdict'] / theirs['milliseconds']:.2f}× that)"
         )
-    if not report["ok"]:
-        found.append("This GPU's margins are too far from the CPU's: set DEMN_DEVICE=cpu.")
     return found

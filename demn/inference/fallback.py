@@ -100,6 +100,11 @@ def notes_on(model: object) -> list[str]:
     return model.fallback.notes if isinstance(model, _Guarded) else []
 
 
+def device_of(model: object) -> device.Device:
+    """For what `on_best_device` gave."""
+    return model.fallback.device if isinstance(model, _Guarded) else device.Device("cpu", "CPU")
+
+
 class _Guarded:
     def __init__(self, fallback: Fallback[Any]) -> None:
         self.fallback = fallback

@@ -20,7 +20,12 @@ from demn.progress import chunks
 from demn.text.passage import Reading
 
 _LONG = 128  # words in a reading, past which a GPU's batch is kept small
-_NAMES = {torch.float32: "fp32", torch.bfloat16: "bf16", torch.float16: "fp16", torch.int8: "int8"}
+PRECISIONS = {
+    torch.float32: "fp32",
+    torch.bfloat16: "bf16",
+    torch.float16: "fp16",
+    torch.int8: "int8",
+}
 
 
 class OnCpu:
@@ -57,7 +62,7 @@ class Placement(Fallback[OnCpu | OnGpu]):
 
     @property
     def precision(self) -> str:
-        return _NAMES[self.current.dtype]
+        return PRECISIONS[self.current.dtype]
 
     @property
     def steady(self) -> bool:

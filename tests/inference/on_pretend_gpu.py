@@ -18,6 +18,8 @@ from demn.inference.explain import explain, predict
 from demn.inference.fallback import notes_on
 from demn.inference.predictor import Model
 from demn.lecture import babi
+from demn.lecture import doctor as memory_doctor
+from demn.lecture.memnet.network import MemNet
 from demn.lecture.questions import Excerpt
 from demn.lecture.refreader import pronouns
 from demn.model import layers, network
@@ -360,6 +362,7 @@ def test_a_graph_that_disagrees_with_an_eager_pass_is_not_used(monkeypatch, bils
 
 def test_the_doctor_reports_on_the_gpu(demn, monkeypatch, tiny_additive):
     monkeypatch.setattr(doctor, "STORIES", 1)
+    monkeypatch.setattr(memory_doctor, "QUESTIONS", {})
     asked = "doctor", "--checkpoint", tiny_additive.checkpoint.folder
     code, out, _ = demn(*asked, "--json")
     report = json.loads(out)
@@ -377,6 +380,26 @@ def test_the_doctor_reports_on_the_gpu(demn, monkeypatch, tiny_additive):
         return [replace(t, turn_scores=t.turn_scores + n) for n, t in enumerate(true(*arguments))]
 
     monkeypatch.setattr(tiny_additive.placement, "run", run_wrongly)
-    monkeypatch.setattr(doctor, "_time", lambda *_: 1.0)
+    monkeypatch.setattr(doctor, "median_milliseconds", lambda *_: 1.0)
     code, out, _ = demn(*asked)
     assert (code, "set DEMN_DEVICE=cpu" in out) == (1, True)
+
+
+def test_the_doctor_checks_the_memory_models_there(card, demn, monkeypatch):
+    monkeypatch.setattr(doctor, "STORIES", 1)
+    monkeypatch.setattr(doctor, "median_milliseconds", lambda *_: 1.0)
+    monkeypatch.setattr(memory_doctor, "QUESTIONS", {"memnet": MILK})
+    asked = "doctor", "--checkpoint", "bilstm"
+    code, out, _ = demn(*asked)
+    assert (code, "memnet: GPU (a pretend card), fp32" in out) == (0, True)
+    assert "differ from the CPU's by 0.000" in out
+
+    def wrongly(*arguments, true=MemNet.forward):
+        logits, log_p = true(*arguments)
+        return logits * (logits.device.type == "cpu"), log_p
+
+    monkeypatch.setattr(MemNet, "forward", wrongly)
+    code, out, _ = demn(*asked, "--json")
+    report = json.loads(out)
+    assert (code, report["ok"], report["parity"]["same_verdicts"]) == (1, False, 1)
+    assert report["memory_models"]["memnet"]["largest_difference"] > 0.5

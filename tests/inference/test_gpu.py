@@ -5,8 +5,11 @@ import os
 import subprocess
 import sys
 
+from demn import lecture
+from demn.checkpoint import hub
 from demn.evaluation import doctor
 from demn.inference import device
+from demn.lecture import doctor as memory_doctor
 from tests.support import ROOT
 
 
@@ -26,18 +29,24 @@ def test_mps_forgets_its_compiled_shapes_from_time_to_time(monkeypatch):
     assert len(emptied) == 2
 
 
-def test_the_doctor_reports_on_a_checkpoint_with_no_backbone(demn, monkeypatch):
+def test_the_doctor_reports_on_every_model_with_no_backbone(demn, monkeypatch):
+    monkeypatch.setenv("DEMN_DEVICE", "cpu")
     monkeypatch.setattr(doctor, "STORIES", 2)
+    monkeypatch.setattr(hub, "find", lambda _: None)
     status, out, _ = demn("doctor", "--checkpoint", "bilstm")
     assert status == 0
     assert "Precision: fp32" in out
     assert "2 of 2 verdicts are the same, and margins differ by 0.00" in out
     assert "Every word's effect: " in out
     assert "because this checkpoint has no backbone" in out
+    for name in lecture.NAMES:
+        expected = " was not checked, because BERT" if name == "refreader" else ": CPU, fp32, "
+        assert f"Memory model {name}{expected}" in out
 
 
 def test_the_doctor_needs_no_transformers(demn, monkeypatch, tiny_gated):
     monkeypatch.setattr(doctor, "STORIES", 1)
+    monkeypatch.setattr(memory_doctor, "QUESTIONS", {})
     monkeypatch.setitem(sys.modules, "transformers", None)
     _, out, _ = demn("doctor", "--checkpoint", tiny_gated.checkpoint.folder, "--json")
     assert json.loads(out)["transformers"] == {"skipped": "it is not installed"}
