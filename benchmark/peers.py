@@ -58,7 +58,7 @@ class Peers:
 
         @torch.inference_mode()
         def read(texts: Sequence[Text]) -> np.ndarray:
-            torch.set_num_threads(cores.COUNT)  # which our own threads set to one
+            torch.set_num_threads(cores.COUNT)  # as many cores as ours
             batch = {name: torch.tensor(x, device=kind) for name, x in self._encode(texts).items()}
             return network(**batch).last_hidden_state[:, 0].float().cpu().numpy()
 

@@ -1,5 +1,6 @@
 """Faster paths keep the verdicts. `on_pretend_gpu.py` has the failures of a GPU."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from demn.checkpoint import metadata
 from demn.checkpoint.metadata import BUILT_IN, Checkpoint
 from demn.data import corpora, samples
 from demn.engine import engine
-from demn.inference import opening
+from demn.inference import cores, opening
 from demn.inference.explain import explain, predict
 from demn.inference.predictor import RECHECK_BELOW, Model
 from demn.inference.results import choice_of
@@ -34,6 +35,21 @@ def close_calls(count):
 @pytest.fixture
 def on_cpu(monkeypatch):
     monkeypatch.setenv("DEMN_DEVICE", "cpu")
+
+
+def test_a_worker_keeps_to_one_core_and_leaves_later_threads_all_of_theirs():
+    def on_new_thread(work, *arguments):
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(work, *arguments).result()
+
+    usual = on_new_thread(torch.get_num_threads)
+    on_new_thread(torch.set_num_threads, 2)
+    try:
+        with ThreadPoolExecutor(1, initializer=cores._pool._initializer) as worker:
+            assert worker.submit(torch.get_num_threads).result() == 1
+        assert on_new_thread(torch.get_num_threads) == 2
+    finally:
+        on_new_thread(torch.set_num_threads, usual)
 
 
 def test_where_batches_round_differently_a_close_call_is_read_alone(on_cpu):
