@@ -13,21 +13,16 @@ T = TypeVar("T")
 
 class Cache:
     def __init__(self, size: int) -> None:
-        self._size = size
-        self._done: OrderedDict[Hashable, Any] = OrderedDict()
+        self._done: Recent[Any] = Recent(size, lambda _: 1)
         self._under_way: dict[Hashable, Future[Any]] = {}
         self._lock = threading.Lock()
-
-    def __len__(self) -> int:
-        return len(self._done)
 
     def get(self, question: Hashable, work: Callable[[], T]) -> T:
         """Whoever asks first does the work, and the others wait. A failure is not kept."""
         while True:
             with self._lock:
-                if question in self._done:
-                    self._done.move_to_end(question)
-                    return self._done[question]
+                if found := self._done.find([question]):
+                    return found[question]
                 mine: Future[T] = Future()
                 shared = self._under_way.setdefault(question, mine)
             if shared is mine:
@@ -45,9 +40,7 @@ class Cache:
             raise
         with self._lock:
             del self._under_way[question]
-            self._done[question] = answer
-            if len(self._done) > self._size:
-                self._done.popitem(last=False)
+            self._done.keep({question: answer})
         outcome.set_result(answer)
         return answer
 

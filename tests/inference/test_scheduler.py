@@ -275,7 +275,7 @@ def test_the_memo_forgets_what_was_asked_longest_ago_and_keeps_no_failure():
     memo, worked = Cache(2), []
     for question in "abacab":
         memo.get(question, lambda question=question: worked.append(question))
-    assert ("".join(worked), len(memo)) == ("abcb", 2)
+    assert ("".join(worked), list(memo._done.find("abc"))) == ("abcb", ["a", "b"])
     with pytest.raises(ZeroDivisionError):
         memo.get("d", lambda: 1 / 0)
     assert memo.get("d", lambda: 4) == 4
