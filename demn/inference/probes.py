@@ -52,11 +52,6 @@ def sentence_shares(model: Model, story: Story) -> Shares:
     return Shares(margin[frozenset()], tuple(map(share, range(count))), exact)
 
 
-def strike(model: Model, story: Story, numbers: Collection[int]) -> float:
-    """The margin with these words struck out."""
-    return struck_verdict(model, story, numbers)[0]
-
-
 def struck_verdict(
     model: Model, story: Story, numbers: Collection[int]
 ) -> tuple[float, tuple[float, float] | None]:
@@ -93,16 +88,12 @@ def fewest_to_flip(model: Model, story: Story, ranked: Sequence[int]) -> list[in
     return found
 
 
-def word_effects(model: Model, story: Story, numbers: Sequence[int]) -> list[float]:
-    return faithfulness.word_effects(model, _having(story, numbers), numbers)
-
-
 def all_effects(model: Model, story: Story) -> list[float]:
     """By word. One that the model does not read, such as a closing full stop, has none."""
-    words = language.parse(story).words
-    read = [n for n, word in enumerate(words) if word.tokens]
-    effects = dict(zip(read, word_effects(model, story, read), strict=True))
-    return [round(effects.get(n, 0.0), 4) for n in range(len(words))]
+    passage = language.parse(story)
+    read = [n for n, word in enumerate(passage.words) if word.tokens]
+    effects = dict(zip(read, faithfulness.word_effects(model, passage, read), strict=True))
+    return [round(effects.get(n, 0.0), 4) for n in range(len(passage.words))]
 
 
 def check_highlights(model: Model, story: Story) -> faithfulness.Deletion:

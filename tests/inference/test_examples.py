@@ -61,11 +61,12 @@ def test_a_kind_with_no_story_says_so(monkeypatch):
 def test_the_words_that_are_found_flip_the_verdict(bilstm):
     found = 0
     for story in SHOWN[:5]:
-        margin, effects = probes.strike(bilstm, story, []), probes.all_effects(bilstm, story)
+        margin, _ = probes.struck_verdict(bilstm, story, [])
+        effects = probes.all_effects(bilstm, story)
         ranked = sorted(range(len(effects)), key=lambda n: -effects[n] * margin)
         if words := probes.fewest_to_flip(bilstm, story, ranked):
             found += 1
-            assert probes.strike(bilstm, story, words) * margin < 0
+            assert probes.struck_verdict(bilstm, story, words)[0] * margin < 0
             assert all(language.parse(story).without(words).options)
     assert found
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from demn.data import samples
 from demn.errors import DemnError
-from demn.inference import probes
+from demn.inference import faithfulness, probes
 from demn.inference.explain import explain, predict
 from demn.text import language
 from demn.text.story import Story
@@ -164,7 +164,7 @@ def test_longer_plots_get_leave_one_out(bilstm):
 
 
 def test_striking_a_sentence_equals_never_typing_it(model):
-    struck = probes.strike(model, STORY, language.parse(STORY).spans[1][:-1])
+    struck, _ = probes.struck_verdict(model, STORY, language.parse(STORY).spans[1][:-1])
     shorter = replace(STORY, plot=(STORY.plot[0], *STORY.plot[2:]))
     assert struck == pytest.approx(margins(model, [shorter])[0], **CLOSE)
 
@@ -184,16 +184,17 @@ def test_a_struck_word_is_as_if_never_typed(bilstm, tiny_gated):
 
     for model in bilstm, tiny_gated:
         whole, *without = margins(model, [story, *map(retyped, numbers)])
-        effects = probes.word_effects(model, story, numbers)
+        effects = faithfulness.word_effects(model, passage, numbers)
         assert effects == pytest.approx([whole - margin for margin in without], **CLOSE)
-        assert probes.strike(model, story, [numbers[1]]) == pytest.approx(without[1], **CLOSE)
+        struck, _ = probes.struck_verdict(model, story, [numbers[1]])
+        assert struck == pytest.approx(without[1], **CLOSE)
 
 
 def test_impossible_probes_are_refused(bilstm):
     with pytest.raises(DemnError, match="at least one word in each ending"):
-        probes.strike(bilstm, STORY, language.parse(STORY).spans[-1])
+        probes.struck_verdict(bilstm, STORY, language.parse(STORY).spans[-1])
     with pytest.raises(DemnError, match="no such word"):
-        probes.word_effects(bilstm, STORY, [999])
+        probes.without_each(bilstm, STORY, [999])
     with pytest.raises(DemnError, match="at least one memory turn"):
         probes.switch_off(bilstm, STORY, ["concatenation", "difference", "product"])
     with pytest.raises(DemnError, match="too short"):

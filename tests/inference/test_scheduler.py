@@ -82,9 +82,9 @@ def test_the_engine_asks_for_a_probe_as_a_detail_and_for_a_verdict_once(bilstm, 
     )
     story = replace(STORY, endings=("She queued.", "She left."))
     verdicts = [engine.verdict(replace(story, id=name), "bilstm") for name in "ab"]
-    engine.probe("bilstm", probes.strike, story, frozenset([0]))
+    engine.probe("bilstm", probes.struck_verdict, story, frozenset([0]))
     assert asked == [Priority.VERDICT, Priority.DETAILS]
-    margin = pytest.approx(probes.strike(bilstm, story, ()))
+    margin = pytest.approx(probes.struck_verdict(bilstm, story, ())[0])
     assert [(v.story.id, v.margin) for v in verdicts] == [(n, margin) for n in "ab"]
 
 

@@ -84,7 +84,7 @@ def test_a_tapped_word_is_struck_out_and_restored(server, new_page, bilstm):
     def expect_struck(*numbers):
         expect(page.locator('.told [aria-pressed="true"]')).to_have_count(len(numbers))
         margin = values(page.locator('.summary[aria-busy="false"][data-margin]'), "margin")
-        assert margin == pytest.approx([probes.strike(bilstm, STORY, numbers)], **CLOSE)
+        assert margin == pytest.approx([probes.struck_verdict(bilstm, STORY, numbers)[0]], **CLOSE)
 
     for act, numbers in (
         (page.get_by_role("button", name="knee").tap, [12]),

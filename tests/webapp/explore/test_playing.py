@@ -83,7 +83,7 @@ def test_the_search_strikes_out_words_that_flip_the_verdict(server, new_page, bi
     press(page, "Flip the verdict")
     expect(page.locator(".change")).to_contain_text("flips it")
     struck = values(page.locator('.told [aria-pressed="true"]'), "n")
-    assert probes.strike(bilstm, story, struck) * margin < 0
+    assert probes.struck_verdict(bilstm, story, struck)[0] * margin < 0
 
 
 def test_the_tour_points_at_real_controls_and_can_be_left(server, new_page):

@@ -119,7 +119,7 @@ def test_leaving_a_sentence_out(opened, bilstm):
     page, _ = opened("challenge")
     panel = page.locator('[data-panel="sentences"]')
     panel.get_by_label(STORY.plot[-1]).press("Space")
-    expect_margin(panel, probes.strike(bilstm, STORY, [25, 26, 27]))
+    expect_margin(panel, probes.struck_verdict(bilstm, STORY, [25, 26, 27])[0])
     panel.get_by_label(STORY.plot[-1]).check()
     expect(panel.locator("[data-margin]")).to_have_count(0)
 
