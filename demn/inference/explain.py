@@ -60,6 +60,7 @@ def explain(model: Model, story: Story) -> Explanation:
     (first, second), *others = model.traces([passage, *partial])
     turn_margins = tuple(map(model.margin, first.turn_scores.tolist(), second.turn_scores.tolist()))
     margin = turn_margins[-1]
+    neither, with_climax, with_exposition = map(model.margin_of, others)
 
     def shown(sentence: Sentence) -> tuple[ShownWord, ...]:
         return tuple(
@@ -73,7 +74,7 @@ def explain(model: Model, story: Story) -> Explanation:
         checkpoint=model.checkpoint.name,
         margin=margin,
         fits=model.fits_of((first, second)),
-        breakdown=_breakdown(margin, *map(model.margin_of, others)),
+        breakdown=_breakdown(margin, neither, with_climax, with_exposition),
         exposition=tuple(map(shown, passage.exposition)),
         climax=shown(passage.climax),
         options=tuple(map(shown, passage.options)),
@@ -85,7 +86,7 @@ def explain(model: Model, story: Story) -> Explanation:
         network=config,
         trained_on=story.plot_hash in model.checkpoint.trained_on,
         seconds=time.perf_counter() - started,
-        without_exposition=model.margin_of(others[1]),
+        without_exposition=with_climax,
     )
 
 

@@ -15,7 +15,7 @@ from demn.model import int8, packed
 from demn.model.batch import READINGS
 from demn.model.config import Switches
 from demn.model.deberta import DebertaEncoder
-from demn.model.network import Demn, Trace
+from demn.model.network import Trace
 from demn.progress import chunks
 from demn.text.passage import Reading
 
@@ -29,11 +29,12 @@ PRECISIONS = {
 
 
 class OnCpu:
-    steady = True
+    steady = True  # a story's margin is the same in any batch
+    ways = 1  # the cores that share a batch
     graphs = None
 
     def __init__(self, source: Checkpoint, *, exact: bool) -> None:
-        self.network, self.dtype, self.ways = store.load(source), torch.float32, 1
+        self.network, self.dtype = store.load(source), torch.float32
         if isinstance(encoder := self.network.encoder, DebertaEncoder):
             self.dtype, self.ways = torch.float32 if exact else _cpu_dtype(source), cores.COUNT
             encoder.apart = True
@@ -57,22 +58,8 @@ class Placement(Fallback[OnCpu | OnGpu]):
         super().__init__(load)
 
     @property
-    def network(self) -> Demn:
-        return self.current.network
-
-    @property
     def precision(self) -> str:
         return PRECISIONS[self.current.dtype]
-
-    @property
-    def steady(self) -> bool:
-        """Whether a story's margin is the same in any batch."""
-        return self.current.steady
-
-    @property
-    def ways(self) -> int:
-        """The cores that share a batch."""
-        return self.current.ways
 
     def run(self, readings: Sequence[Reading], switches: Switches | None) -> list[Trace]:
         """A trace for each reading."""

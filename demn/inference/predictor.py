@@ -72,8 +72,8 @@ class Model(Predictor):
         """`exact` keeps to fp32, whatever the device offers."""
         self.checkpoint = source
         self.placement = Placement(source, exact=exact)
-        super().__init__(self.placement.network, source.config.temperature)
-        self.queue = Queue(self._run, _size, *self._batch_sizes(), step=self.placement.ways)
+        super().__init__(self.placement.current.network, source.config.temperature)
+        self.queue = Queue(self._run, _size, *self._batch_sizes(), step=self.placement.current.ways)
         self.recent: Recent[Trace] | None = None
 
     @cached_property
@@ -87,15 +87,15 @@ class Model(Predictor):
         return twin
 
     def _batch_sizes(self) -> tuple[int, int]:
-        ways, on_gpu = self.placement.ways, self.placement.device.kind != "cpu"
+        ways, on_gpu = self.placement.current.ways, self.placement.device.kind != "cpu"
         is_slow = self.network.config.encoder.kind == "deberta"
         batch, file_batch = _GPU_BATCHES if on_gpu else _SLOW_BATCHES if is_slow else _QUICK_BATCHES
         return ways * batch, ways * file_batch
 
     def _run(self, readings: list[Reading], switches: Switches | None) -> list[Trace]:
         traces = self.placement.run(readings, switches)
-        if self.network is not self.placement.network:  # it has left the GPU
-            self.network = self.remembering.network = self.placement.network
+        if (network := self.placement.current.network) is not self.network:  # it has left the GPU
+            self.network = self.remembering.network = network
             self.queue.batch, self.queue.file_batch = self._batch_sizes()
         return traces
 
@@ -110,7 +110,7 @@ class Model(Predictor):
     ) -> list[tuple[Trace, Trace]]:
         passages = list(passages)
         pairs = super().traces(passages, switches)
-        if not self.placement.steady:  # read close calls again alone, so that no batch tips one
+        if not self.placement.current.steady:  # read close calls alone, so that no batch tips one
             for place, passage in enumerate(passages):
                 if 0 < abs(self.margin_of(pairs[place])) < RECHECK_BELOW:
                     first, second = (

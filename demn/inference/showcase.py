@@ -4,7 +4,7 @@ import hashlib
 import json
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel
 
@@ -23,7 +23,7 @@ CLEARLY = 0.3  # a margin that no change of precision turns round
 class Showcase(BaseModel):
     """Stories go by a hash of their text, so nothing outlives an edit."""
 
-    format: int = 1
+    format: Literal[1] = 1
     identity: str = ""  # of the checkpoint
     effects: dict[str, list[float]] = {}
     wrong: list[str] = []
@@ -62,7 +62,7 @@ def load(name: str) -> Showcase:
     with suppress(DemnError, OSError, ValueError):
         checkpoint = Checkpoint.open(name)
         found = Showcase.model_validate_json((checkpoint.folder / metadata.EXAMPLES).read_bytes())
-        if (found.format, found.identity) == (1, checkpoint.identity):
+        if found.identity == checkpoint.identity:
             return found
     return Showcase()
 

@@ -295,7 +295,7 @@ def test_a_gpu_that_fails_later_is_left_for_the_cpus_own_path(card, eager, on_cp
 
     def state(each):
         placement = each.placement
-        return each.network.device, placement.precision, placement.steady, each.queue.batch
+        return each.network.device, placement.precision, placement.current.steady, each.queue.batch
 
     assert state(model) == state(cpu)
     assert model.placement.notes == ["A GPU is present but unused, because it reported an error."]
