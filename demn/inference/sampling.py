@@ -10,16 +10,16 @@ from demn.inference.results import choice_of
 from demn.text.story import Story
 
 CLOSE_CALL = 0.85  # a margin below this is less than 70% sure
-CLEAR = 0.5  # in any precision, a model leans the same way as with a margin above this
+LEAST_SAMPLE_MARGIN = 0.5  # so that the story is of its kind in any precision
 
 KINDS: dict[str, Callable[[Story, Recorded], bool]] = {
     "mistake": lambda story, known: (
-        choice_of(known.margin) != story.answer and abs(known.margin) > CLEAR
+        choice_of(known.margin) != story.answer and abs(known.margin) > LEAST_SAMPLE_MARGIN
     ),
     "close": lambda _, known: abs(known.margin) < CLOSE_CALL,
     "exposition": lambda story, known: (
         choice_of(known.margin) == story.answer != choice_of(known.without_exposition)
-        and min(map(abs, known)) > CLEAR
+        and min(map(abs, known)) > LEAST_SAMPLE_MARGIN
     ),
 }
 

@@ -17,7 +17,9 @@ from demn.text.story import Story
 if TYPE_CHECKING:
     from demn.inference.predictor import Model
 
-CLEARLY = 0.3  # a margin that no change of precision turns round
+# For a hard example to count as a mistake. There are few, so it is less than a sample needs.
+# The checkpoints' files were measured with it.
+LEAST_EXAMPLE_MARGIN = 0.3
 
 
 class Showcase(BaseModel):
@@ -45,7 +47,7 @@ def measure(model: "Model") -> str:
     wrong = [
         verdict.story
         for verdict in predict([model], [each.story for each in samples.hard()])
-        if verdict.choice != verdict.story.answer and abs(verdict.margin) > CLEARLY
+        if verdict.choice != verdict.story.answer and abs(verdict.margin) > LEAST_EXAMPLE_MARGIN
     ]
     shown = [each.story for each in samples.themed()] + wrong[:1]
     found = Showcase(
