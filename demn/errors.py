@@ -1,5 +1,8 @@
 """Failures that a person can act on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class DemnError(Exception):
     """Bad input or a missing resource. The message is one line that names the cause."""
@@ -23,3 +26,14 @@ class BusyError(DemnError):
 
 class VisitorLeftError(DemnError):
     """The work was dropped, because nobody is waiting for it any more."""
+
+
+@contextmanager
+def reported(message: str, *kinds: type[Exception]) -> Iterator[None]:
+    """Raises a `DemnError` with `message` in place of other errors of these kinds."""
+    try:
+        yield
+    except DemnError:
+        raise
+    except kinds as error:
+        raise DemnError(message) from error

@@ -14,7 +14,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 from pydantic import Field
 
 from demn import atomic, settings
-from demn.errors import DemnError
+from demn.errors import DemnError, reported
 from demn.model.config import Frozen, NetworkConfig, optional
 
 FORMAT = 2
@@ -111,15 +111,11 @@ class Stored(Generic[C]):
                     f"Checkpoint {self.name} was trained with a word table that {path.parent.name} "
                     f"no longer has: put that table's {' and '.join(WORD_TABLE)} in its folder."
                 )
-            raise self.damaged(
-                f"{file} {'has the wrong checksum' if path.exists() else 'is missing'}"
-            )
+            fault = "has the wrong checksum" if path.exists() else "is missing"
+            raise DemnError(damage(self.name, f"{file} {fault}"))
 
     def path(self, file: str) -> Path:
         return self.folder / file
-
-    def damaged(self, cause: str) -> DemnError:
-        return DemnError(f"Checkpoint {self.name} is damaged: {cause}.")
 
     @property
     def identity(self) -> str:
@@ -148,23 +144,17 @@ class Checkpoint(Stored[Config]):
 
     @cached_property
     def scores(self) -> dict[str, Any]:
-        try:
+        with reported(damage(self.name, f"{SCORES} cannot be read"), OSError, ValueError):
             return dict(json.loads((self.folder / SCORES).read_bytes()))
-        except (OSError, ValueError) as error:
-            raise self.damaged(f"{SCORES} cannot be read") from error
 
     @cached_property
     def margins(self) -> dict[str, Recorded]:
         """By story id, for the test set and the examples, as `demn evaluate --record` left them."""
-        try:
+        problem = f"Checkpoint {self.name} has no readable {MARGINS}"
+        with reported(f"{problem}: `demn evaluate --record` makes it.", OSError, ValueError):
             with (self.folder / MARGINS).open(encoding="ascii", newline="") as file:
                 _, *rows = csv.reader(file)
             return {name: Recorded(float(whole), float(partial)) for name, whole, partial in rows}
-        except (OSError, ValueError) as error:
-            raise DemnError(
-                f"Checkpoint {self.name} has no readable {MARGINS}: "
-                "`demn evaluate --record` makes it."
-            ) from error
 
 
 def open_any(name: str) -> Checkpoint | LectureCheckpoint:
@@ -174,7 +164,7 @@ def open_any(name: str) -> Checkpoint | LectureCheckpoint:
     if not (folder / CONFIG).is_file():
         choices = ", ".join(BUILT_IN)
         raise DemnError(f"No checkpoint {name}: give {choices} or a folder with a {CONFIG}.")
-    try:
+    with reported(damage(name, f"{CONFIG} cannot be read"), ValueError, KeyError, TypeError):
         fields = json.loads((folder / CONFIG).read_bytes())
         if fields["format"] > FORMAT:
             raise DemnError(f"Checkpoint {name} has format {fields['format']}: upgrade DEMN.")
@@ -183,8 +173,10 @@ def open_any(name: str) -> Checkpoint | LectureCheckpoint:
         if fields.get("model") in LECTURE:
             return LectureCheckpoint(name, folder, LectureConfig.model_validate(fields))
         return Checkpoint(name, folder, Config.model_validate(fields))
-    except (ValueError, KeyError, TypeError) as error:
-        raise DemnError(f"Checkpoint {name} is damaged: {CONFIG} cannot be read.") from error
+
+
+def damage(name: str, cause: str) -> str:
+    return f"Checkpoint {name} is damaged: {cause}."
 
 
 def serve(folder: str) -> None:

@@ -11,7 +11,7 @@ from torch import nn
 from demn.checkpoint import hub, metadata
 from demn.checkpoint.metadata import Checkpoint, Config, FitCalibration, LectureConfig, Stored
 from demn.data import corpora
-from demn.errors import DemnError
+from demn.errors import DemnError, reported
 from demn.model import lexicon, relations
 from demn.model.backbone import Projection
 from demn.model.bilstm import BiLstmEncoder
@@ -48,10 +48,9 @@ def load(checkpoint: Checkpoint) -> Demn:
 
 def fill(network: nn.Module, checkpoint: Stored[Any], device: str = "cpu") -> None:
     """Gives any network a verified checkpoint's weights, and readies it to answer."""
-    try:
+    misfit = metadata.damage(checkpoint.name, "its weights do not fit its config")
+    with reported(misfit, RuntimeError):
         network.load_state_dict(safetensors.torch.load_file(checkpoint.folder / metadata.WEIGHTS))
-    except RuntimeError as error:
-        raise checkpoint.damaged("its weights do not fit its config") from error
     network.to(device).eval()
 
 

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import ConfigDict, Field, ValidationError, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from demn import atomic, settings
-from demn.errors import DemnError
+from demn.errors import DemnError, reported
 from demn.model.config import Frozen
 
 FORMAT = 1
@@ -59,15 +59,12 @@ class Results(Frozen):
     def read(cls, path: Path) -> "Results":
         if not path.is_file():
             raise DemnError(f"There are no results in {path}: run `demn experiments`.")
-        try:
+        damaged = f"{path.name} is damaged, or is not a file of `demn experiments`."
+        with reported(damaged, ValueError, TypeError, KeyError):
             tree = json.loads(path.read_bytes())
             if tree["format"] > FORMAT:
                 raise DemnError(f"{path.name} was made by a newer version of DEMN.")
             return cls.model_validate(tree)
-        except (ValueError, TypeError, KeyError, ValidationError) as error:
-            raise DemnError(
-                f"{path.name} is damaged, or is not a file of `demn experiments`."
-            ) from error
 
     def write(self, path: Path) -> None:
         """JSON with a run to a line. An interruption leaves the old file or the new one."""

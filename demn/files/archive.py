@@ -9,9 +9,9 @@ from contextlib import ExitStack
 from pathlib import PurePosixPath
 from typing import IO, BinaryIO, cast
 
-from demn.errors import DemnError
+from demn.errors import DemnError, reported
 from demn.files.cells import listed
-from demn.files.sheet import check_unpacked_size, damage_reported
+from demn.files.sheet import check_unpacked_size
 
 _STORY_FILES = {".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet"}
 _UNPACKING_ERRORS = (
@@ -27,7 +27,7 @@ def unpacked(file: BinaryIO, name: str, stack: ExitStack | None) -> tuple[Binary
     file.seek(0)
     start = file.read(4)
     file.seek(0)
-    with damage_reported("The file is damaged or cut short.", *_UNPACKING_ERRORS):
+    with reported("The file is damaged or cut short.", *_UNPACKING_ERRORS):
         if start.startswith(b"\x1f\x8b"):
             with gzip.open(file) as inner:
                 return _copy(cast(IO[bytes], inner), stack), name.removesuffix(".gz")

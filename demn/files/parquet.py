@@ -7,15 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.parquet import ParquetFile
 
-from demn.errors import DemnError
-from demn.files.sheet import Row, Sheet, check_unpacked_size, damage_reported, keyed_row
+from demn.errors import DemnError, reported
+from demn.files.sheet import Row, Sheet, check_unpacked_size, keyed_row
 
 _DAMAGED = "The Parquet file is damaged or cut short."
 _READING_ERRORS = pa.ArrowException, OSError, ValueError, OverflowError
 
 
 def parquet_sheet(file: BinaryIO, *, limited: bool) -> Sheet:
-    with damage_reported(_DAMAGED, *_READING_ERRORS):
+    with reported(_DAMAGED, *_READING_ERRORS):
         parquet = ParquetFile(file, buffer_size=2**20, pre_buffer=False)
         if len(set(parquet.schema_arrow.names)) < len(parquet.schema_arrow.names):
             raise DemnError("Two columns have the same name: rename one.")
@@ -48,7 +48,7 @@ def _size(array: Any) -> int:
 
 
 def _rows(parquet: Any) -> Iterator[Row]:
-    with damage_reported(_DAMAGED, *_READING_ERRORS):
+    with reported(_DAMAGED, *_READING_ERRORS):
         batches = parquet.iter_batches(batch_size=256, use_threads=False)
         records = (record for batch in batches for record in batch.to_pylist())
         for number, record in enumerate(records, 1):

@@ -1,7 +1,6 @@
 """What every file format is read into: numbered rows of cells."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 from demn.errors import DemnError
@@ -47,17 +46,6 @@ def keyed_row(number: int, record: Mapping[str, object]) -> Row:
                 record = {**inner, **{k: v for k, v in record.items() if k not in (name, *inner)}}
                 break
     return Row(number, tuple(map(plain, record.values())), tuple(record))
-
-
-@contextmanager
-def damage_reported(message: str, *kinds: type[Exception]) -> Iterator[None]:
-    """Gives `message` in place of a library's errors of these kinds."""
-    try:
-        yield
-    except DemnError:
-        raise
-    except kinds as error:
-        raise DemnError(message) from error
 
 
 def check_unpacked_size(size: int) -> None:

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import count, islice
 from typing import BinaryIO
 
-from demn.errors import DemnError
+from demn.errors import DemnError, reported
 from demn.files import json_text
 from demn.files.cells import quoted, size_of, text, unguard
 from demn.files.columns import count_known
@@ -101,23 +101,19 @@ def _refuse_if_unclear(windows: str, mac: str, chosen: str) -> None:
 
 def _whole(stream: io.TextIOWrapper, size: int = -1) -> str:
     stream.seek(0)
-    try:
+    with reported(_NOT_TEXT, UnicodeError):
         return stream.read(size)
-    except UnicodeError as error:
-        raise DemnError(_NOT_TEXT) from error
 
 
 def _lines(stream: io.TextIOWrapper) -> Iterator[str]:
     stream.seek(0)
-    try:
+    with reported(_NOT_TEXT, UnicodeError):
         for number, line in enumerate(iter(partial(stream.readline, _LONGEST_LINE), ""), 1):
             if len(line) == _LONGEST_LINE:
                 raise DemnError(
                     f"Line {number} has over a million characters: put one story a line."
                 )
             yield line.lstrip("\ufeff")  # joined files have a byte-order mark each
-    except UnicodeError as error:
-        raise DemnError(_NOT_TEXT) from error
 
 
 def _fit(sample: list[str], delimiter: str) -> tuple[int, int, int]:

@@ -9,9 +9,9 @@ from contextlib import closing
 from functools import partial
 from typing import Any, BinaryIO
 
-from demn.errors import DemnError
+from demn.errors import DemnError, reported
 from demn.files.cells import Cell, plain
-from demn.files.sheet import MAX_SHEET_ROWS, Row, Sheet, check_unpacked_size, damage_reported
+from demn.files.sheet import MAX_SHEET_ROWS, Row, Sheet, check_unpacked_size
 
 Flat = str | float | None
 # Said of any exception, since openpyxl lets through whatever a damaged part provokes.
@@ -30,7 +30,7 @@ warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
 def workbook_sheets(file: BinaryIO, max_stories: int | None) -> list[Sheet]:
     import openpyxl
 
-    with damage_reported(_DAMAGED, Exception):
+    with reported(_DAMAGED, Exception):
         source = file if max_stories is None else _unpacked(file, max_stories)
         book = openpyxl.load_workbook(source, read_only=True, data_only=True, keep_links=False)
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -62,7 +62,7 @@ def _unpacked(file: BinaryIO, max_stories: int) -> BinaryIO:
 
 
 def _rows(sheet: Any) -> Iterator[Row]:
-    with damage_reported(_DAMAGED, Exception):
+    with reported(_DAMAGED, Exception):
         sheet.reset_dimensions()  # some programs declare too few rows
         for number, cells in enumerate(sheet.iter_rows(), 1):
             if number > MAX_SHEET_ROWS:

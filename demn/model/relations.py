@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from demn.errors import DemnError
+from demn.errors import reported
 
 # In the order in which edges are preferred. Rarer relations are left out.
 NAMES = (
@@ -22,15 +22,16 @@ Edges = dict[str, dict[str, int]]  # head → tail → relation number, from 1
 def read_edges(path: Path) -> Edges:
     numbers = {name: number for number, name in enumerate(NAMES, 1)}
     edges: Edges = {}
-    try:
-        with gzip.open(path, "rt", encoding="utf-8") as file:
-            for line in file:
-                name, head, tail = line.rstrip("\n").split("\t")[:3]
-                if number := numbers.get(name):
-                    tails = edges.setdefault(head, {})
-                    tails[tail] = min(number, tails.get(tail, number))
-    except (OSError, EOFError, ValueError) as error:
-        raise DemnError(f"{path.name} is damaged: make it again as docs/data.md shows.") from error
+    damaged = f"{path.name} is damaged: make it again as docs/data.md shows."
+    with (
+        reported(damaged, OSError, EOFError, ValueError),
+        gzip.open(path, "rt", encoding="utf-8") as file,
+    ):
+        for line in file:
+            name, head, tail = line.rstrip("\n").split("\t")[:3]
+            if number := numbers.get(name):
+                tails = edges.setdefault(head, {})
+                tails[tail] = min(number, tails.get(tail, number))
     return edges
 
 

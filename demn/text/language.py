@@ -15,7 +15,7 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 
-from demn.errors import DemnError
+from demn.errors import reported
 from demn.progress import chunks
 from demn.text.capitals import ordinary_case
 from demn.text.invisible import typed_offsets, visible
@@ -34,10 +34,8 @@ _lock = threading.Lock()
 
 @cache
 def _pipeline() -> Language:
-    try:
+    with reported(TAGGER_DAMAGED, OSError, ValueError):
         return spacy.load(TAGGER)
-    except (OSError, ValueError) as error:
-        raise DemnError(TAGGER_DAMAGED) from error
 
 
 def guess_sentences(line: str) -> list[str]:

@@ -4,7 +4,7 @@ import json
 from functools import cache
 
 from demn import settings
-from demn.errors import DemnError
+from demn.errors import reported
 
 TAGGER = settings.CHECKPOINTS / "tagger"
 TAGGER_DAMAGED = f"The spaCy pipeline in {TAGGER.name}/ is damaged: reinstall DEMN."
@@ -16,7 +16,5 @@ def is_word(text: str) -> bool:
 
 @cache
 def _words() -> frozenset[str]:
-    try:
+    with reported(TAGGER_DAMAGED, OSError, ValueError):
         return frozenset(map(str.lower, json.loads((TAGGER / "vocab/strings.json").read_bytes())))
-    except (OSError, ValueError) as error:
-        raise DemnError(TAGGER_DAMAGED) from error

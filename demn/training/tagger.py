@@ -12,7 +12,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
 from demn.data import corpora
-from demn.errors import DemnError
+from demn.errors import reported
 
 _CONFIG = Path(__file__).with_name("tagger.cfg")
 _TRAINING, _SELECTION, _FINAL = 12_000, 300, 1000  # stories
@@ -20,12 +20,8 @@ _TRAINING, _SELECTION, _FINAL = 12_000, 300, 1000  # stories
 
 def train_tagger(teacher: str, work: Path, out: Path, seed: int) -> dict[str, float]:
     """Returns the agreement with the teacher on stories that neither trained nor selected it."""
-    try:
+    with reported(f"Cannot load the spaCy pipeline {teacher}: see docs/training.md.", OSError):
         nlp = spacy.load(teacher)
-    except OSError as error:
-        raise DemnError(
-            f"Cannot load the spaCy pipeline {teacher}: see docs/training.md."
-        ) from error
     rng = random.Random(seed)
     stories = rng.sample(corpora.rocstories(), _TRAINING + _SELECTION + _FINAL)
     work.mkdir(parents=True, exist_ok=True)

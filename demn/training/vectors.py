@@ -12,7 +12,7 @@ import torch
 from demn.checkpoint import metadata
 from demn.checkpoint.metadata import Checkpoint
 from demn.data import corpora
-from demn.errors import DemnError
+from demn.errors import DemnError, reported
 from demn.model.lexicon import Lexicon
 from demn.text.story import Story
 from demn.training.datasets import split
@@ -75,10 +75,8 @@ def _glove(path: Path) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def _spacy(name: str) -> Iterator[tuple[str, np.ndarray]]:
-    try:
+    with reported(f"{name} is neither a GloVe text file nor a spaCy pipeline.", OSError):
         vocab = spacy.load(name).vocab
-    except OSError as error:
-        raise DemnError(f"{name} is neither a GloVe text file nor a spaCy pipeline.") from error
     table = np.asarray(vocab.vectors.data)
     for key, row in vocab.vectors.key2row.items():  # most frequent first
         yield vocab.strings[key], table[row]

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from demn.checkpoint import metadata
 from demn.checkpoint.metadata import Checkpoint
 from demn.data import corpora, named
-from demn.errors import DemnError
+from demn.errors import reported
 from demn.evaluation.slices import is_right
 from demn.evaluation.summary import Report
 from demn.files import Format, StoryRow, story_cells, stream_table
@@ -121,12 +121,9 @@ def recorded(name: str, *, with_stories: bool) -> Results | None:
     if "test" not in checkpoint.scores:
         return None
     rows = named.corpus_rows(corpora.TEST) if with_stories else []
-    try:
+    lacking = f"Checkpoint {name} lacks some test-set results: run `demn evaluate --record`."
+    with reported(lacking, KeyError):
         predictions = [
             Prediction(row.story, name, checkpoint.margins[row.story.id].margin) for row in rows
         ]
-    except KeyError as error:
-        raise DemnError(
-            f"Checkpoint {name} lacks some test-set results: run `demn evaluate --record`."
-        ) from error
     return Results(TEST_SET, checkpoint, checkpoint.scores["test"], rows, predictions)

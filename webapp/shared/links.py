@@ -9,7 +9,7 @@ from urllib.parse import quote
 import streamlit as st
 from pydantic import TypeAdapter
 
-from demn.errors import DemnError
+from demn.errors import DemnError, reported
 from demn.text.story import MAX_CHARACTERS, Story, StoryError
 
 FORMAT = "1"
@@ -30,14 +30,12 @@ def unpack(code: str, shape: type[T]) -> T:
     version, _, packed = code.partition(".")
     if version.isdecimal() and version != FORMAT:
         raise DemnError("This link was made by a newer version of DEMN.")
-    try:
+    with reported(DAMAGED, ValueError, zlib.error):
         unpacker = zlib.decompressobj()
         text = unpacker.decompress(base64.urlsafe_b64decode(packed + "=="), _MOST_BYTES)
         if version != FORMAT or not unpacker.eof:  # eof means that the checksum held
             raise ValueError
         return TypeAdapter(shape).validate_json(text)
-    except (ValueError, zlib.error) as error:
-        raise DemnError(DAMAGED) from error
 
 
 def encode(story: Story) -> str:

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from demn.errors import DemnError
+from demn.errors import reported
 from webapp.routing.endpoints import Body, post
 
 
@@ -14,10 +14,9 @@ class Qr(Body):
 def _qr(text: str) -> dict[str, str]:
     import segno
 
-    try:
+    too_long = "This story is too long for a QR code; the link still works."
+    with reported(too_long, segno.DataOverflowError):
         return {"image": segno.make_qr(text, error="l").svg_data_uri(light="#fff", omitsize=True)}
-    except segno.DataOverflowError as error:
-        raise DemnError("This story is too long for a QR code; the link still works.") from error
 
 
 ROUTES = [post("/ui/qr", Qr, lambda body: _qr(body.text))]

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from demn.data import samples
 from demn.engine import engine
-from demn.errors import DemnError
+from demn.errors import DemnError, reported
 from demn.review.constants import MAX_NAME
 from demn.text.story import Story
 from demn.text.typed import story_from_text
@@ -115,12 +115,11 @@ class _Links(BaseModel):
 
 def read(text: str) -> Talk:
     """A talk of any format, as today's."""
-    try:
+    no_talk = "This is not a talk: choose a file that Save made."
+    with reported(no_talk, ValueError, KeyError, TypeError, RecursionError):
         version = json.loads(text)["format"]
         if version > FORMAT:
             raise DemnError("This talk was saved by a newer version of DEMN.")
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise DemnError("This is not a talk: choose a file that Save made.") from error
     try:
         return _upgrade(_Links.model_validate_json(text)) if version == 1 else _checked(text)
     except ValidationError as error:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from demn import progress, settings
 from demn.checkpoint import hub
-from demn.errors import DemnError
+from demn.errors import DemnError, reported
 from demn.inference import device
 from demn.model import int8
 from demn.model.backbone import Norm, Projection
@@ -74,13 +74,10 @@ class Bert(nn.Module):
     def load(cls, source: hub.Source, report: hub.Progress | None = None) -> "Bert":
         """On the chosen device, in bfloat16 where that is native. Downloads it if it is missing."""
         folder, kind = hub.fetch(source, report), device.choose().kind
-        try:
+        advice = "delete it there, and run `demn fetch --all`"
+        damaged = f"{source.backbone} is damaged in the Hugging Face cache: {advice}."
+        with reported(damaged, Exception):  # tokenizers and safetensors raise plain exceptions
             bert = cls(folder)
-        except Exception as error:  # tokenizers and safetensors raise plain exceptions
-            raise DemnError(
-                f"{source.backbone} is damaged in the Hugging Face cache: "
-                "delete it there, and run `demn fetch --all`."
-            ) from error
         for module in bert.modules():
             if isinstance(module, Projection) and device.has_bfloat16(kind):
                 module.cast(torch.bfloat16)
