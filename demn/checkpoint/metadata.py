@@ -15,7 +15,7 @@ from pydantic import Field
 
 from demn import atomic, settings
 from demn.errors import DemnError, reported
-from demn.model.config import Frozen, NetworkConfig, optional
+from demn.model.config import WORD_TABLE, Frozen, NetworkConfig, optional
 
 FORMAT = 2
 BUILT_IN = {"deberta-large": "DeBERTa large", "deberta": "DeBERTa", "bilstm": "BiLSTM"}
@@ -32,7 +32,6 @@ MARGINS = "margins.csv"
 OPENING = "opening.json"
 EXAMPLES = "examples.json"
 _PLAIN_NAME = re.compile(r"[^\W_][\w .+=-]*")  # it stays as it is in a label's Markdown
-WORD_TABLE = ("words.txt", "vectors.safetensors")  # lexicon.FILES, whose module needs PyTorch
 # In format 1, `chains` read the table that was shipped with `bilstm`, and did not say so.
 _FIRST_WORD_TABLE = {
     "words.txt": "64386ee44fe6eb2a7904ce44a51cd2f9be5706f9760935fae6b098bc8a1c1f8e",

@@ -12,7 +12,7 @@ from demn.checkpoint import hub, metadata
 from demn.checkpoint.metadata import Checkpoint, Config, FitCalibration, LectureConfig, Stored
 from demn.data import corpora
 from demn.errors import DemnError, reported
-from demn.model import lexicon, relations
+from demn.model import relations
 from demn.model.backbone import Projection
 from demn.model.bilstm import BiLstmEncoder
 from demn.model.config import DebertaConfig, NetworkConfig
@@ -99,6 +99,6 @@ def write(
         written.append(metadata.TRAINED_ON)
     if words:
         words.save(folder)
-        written += lexicon.FILES
+        written += metadata.WORD_TABLE
     checksums = {file: metadata.sha256(folder / file) for file in written}
     metadata.write_config(config.model_copy(update={"sha256": checksums}), folder)

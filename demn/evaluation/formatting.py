@@ -1,6 +1,6 @@
 """An evaluation in words, shared by the command line, the docs and the About page."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from demn.data.visitor_stories import KINDS
@@ -68,16 +68,17 @@ def estimate(report: Mapping[str, Any], key: str) -> Mapping[str, Any]:
 def figure(report: Mapping[str, Any], key: str) -> str:
     """The value with its 95% interval."""
     found = estimate(report, key)
-    if key == "accuracy" or MEASURES[key][1]:
-        return _share(found)
     value, (low, high) = found["value"], found["interval"]
+    if key == "accuracy" or MEASURES[key][1]:
+        return share(value, (low, high))
     digits = 3 if key == "calibration_error" else 2
     return f"{value:.{digits}f} ({low:.{digits}f}–{high:.{digits}f})"
 
 
-def _share(found: Mapping[str, Any]) -> str:
-    low, high = found["interval"]
-    return f"{found['value']:.1%} ({100 * low:.1f}–{100 * high:.1f})"
+def share(value: float, interval: Sequence[float], **_: int) -> str:
+    """Takes an `Estimate`'s fields."""
+    low, high = interval
+    return f"{value:.1%} ({100 * low:.1f}–{100 * high:.1f})"
 
 
 def lines(report: Mapping[str, Any]) -> list[str]:
@@ -115,7 +116,7 @@ def kinds_table(scores: Mapping[str, Mapping[str, Any]]) -> str:
     """Accuracy on each kind of visitor-style story, the first checkpoint's weakest first."""
     columns = [found["visitor_style"]["kinds"] for found in scores.values()]
     rows = [
-        [KINDS[kind].capitalize(), str(columns[0][kind]["n"]), *(_share(c[kind]) for c in columns)]
+        [KINDS[kind].capitalize(), str(columns[0][kind]["n"]), *(share(**c[kind]) for c in columns)]
         for kind in _weakest_first(columns[0])
     ]
     return _markdown("Kind of story", scores, rows)

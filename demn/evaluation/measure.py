@@ -30,12 +30,6 @@ def evaluate(model: Model, stories: Iterable[Story]) -> Report:
     return summarise(predict([model], track(stories, "scoring")), model.checkpoint.trained_on)
 
 
-def shuffled(stories: Iterable[Story]) -> list[Story]:
-    """In an order that is the same every time."""
-    every = list(stories)
-    return random.Random(0).sample(every, len(every))
-
-
 def probe_sample(model: Model, predictions: Sequence[Prediction]) -> Report:
     labelled = [prediction for prediction in predictions if prediction.story.answer]
     if len(labelled) < 2:
@@ -66,10 +60,7 @@ def _altered(model: Model, sample: Sequence[Prediction]) -> Report:
     }
     margins = {name: margins_of(model, form, name) for name, form in forms.items()}
     margins = {"as_written": [prediction.margin for prediction in sample], **margins}
-    answers = [story.answer for story in stories]
-    report = {
-        name: metrics.proportion(metrics.towards(m, answers) > 0) for name, m in margins.items()
-    }
+    report = {name: metrics.accuracy(m, stories) for name, m in margins.items()}
     kept = [
         choice_of(m) == p.choice for m, p in zip(margins["other_exposition"], sample, strict=True)
     ]
@@ -85,11 +76,12 @@ def deletions(model: Model, stories: Iterable[Story]) -> Report:
     return {name: _ratio(found) for name, found in _trials(model, stories, tests).items()}
 
 
-def support_deletions(model: Model, stories: Iterable[Story]) -> Report:
+def support_deletions(model: Model, stories: Sequence[Story]) -> Report:
     """The same for the word with most support, and whether its sign is the measured one."""
     if not model.network.config.additive:
         return {}
-    found = _trials(model, stories, {"support": faithfulness.delete_supporting})["support"]
+    shuffled = random.Random(0).sample(stories, len(stories))
+    found = _trials(model, shuffled, {"support": faithfulness.delete_supporting})["support"]
     return {
         "support_ratio": _ratio([deletion for deletion, _ in found]),
         "support_sign": metrics.proportion([agrees for _, agrees in found]) if found else None,

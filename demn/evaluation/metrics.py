@@ -8,6 +8,8 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit, log_expit
 from scipy.stats import binomtest
 
+from demn.text.story import Story
+
 BINS = 15
 _RESAMPLES = 2000
 
@@ -34,6 +36,10 @@ def proportion(hits: Iterable[bool | None]) -> Estimate:
     flags = np.fromiter(hits, bool)
     low, high = binomtest(int(flags.sum()), len(flags)).proportion_ci(method="wilson")
     return _estimate(flags.mean(), low, high, len(flags))
+
+
+def accuracy(margins: Sequence[float], stories: Iterable[Story]) -> Estimate:
+    return proportion(towards(margins, [story.answer for story in stories]) > 0)
 
 
 def ratio_of_means(top: Sequence[float], bottom: Sequence[float]) -> Estimate | None:
@@ -89,6 +95,13 @@ def fit_temperature(signed_margins: np.ndarray) -> float:
         lambda t: log_loss(signed_margins / t), bounds=(0.25, 10), method="bounded"
     )
     return round(float(fit.x), 4)
+
+
+def validation(signed_margins: np.ndarray) -> tuple[float, str]:
+    """The log-loss after calibration, which is steadier than accuracy on few stories, and a line
+    for the log."""
+    loss = log_loss(signed_margins / fit_temperature(signed_margins))
+    return loss, f"held out {(signed_margins > 0).mean():.1%}, log-loss {loss:.3f}"
 
 
 def _bootstrap(statistic: Callable[..., float], *columns: np.ndarray) -> tuple[float, float]:

@@ -34,7 +34,7 @@ def evaluation(
         return report | summarise(predictions, trained_on)
     [model], predictions = models, list(predictions)
     report |= summarise(predictions, trained_on) | measure.probe_sample(model, predictions)
-    return report | measure.support_deletions(model, measure.shuffled(p.story for p in predictions))
+    return report | measure.support_deletions(model, [p.story for p in predictions])
 
 
 def sliced(
@@ -92,8 +92,7 @@ def comparison_lines(report: Mapping[str, Any]) -> list[str]:
     if not report["labelled"]:
         return [*lines, _ids("They disagree on", report["disagreements"])]
     for n, name in enumerate(report["checkpoints"]):
-        own = {key: report[key][n] for key in ("accuracy", "interval")}
-        figure = formatting.figure({**report, **own}, "accuracy")
+        figure = formatting.share(report["accuracy"][n], report["interval"][n])
         lines.append(f"{name}: {figure}, trained on {report['trained_on'][n]:,} of them")
     lines += [
         _ids(f"Fixed by {report['checkpoints'][1]}", report["fixed"]),

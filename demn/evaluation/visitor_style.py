@@ -6,11 +6,10 @@ from demn.data.visitor_stories import KINDS, VisitorStory
 from demn.evaluation import measure, metrics
 from demn.evaluation.slices import is_right
 from demn.evaluation.summary import Report, summarise
-from demn.inference.explain import predict
+from demn.inference.explain import endings_alone, predict
 from demn.inference.predictor import Model
 from demn.inference.results import Prediction
 from demn.progress import track
-from demn.text import language
 
 SURE = 0.9
 
@@ -32,12 +31,10 @@ def evaluate(model: Model, stories: Sequence[VisitorStory]) -> Report:
             for name, some in (f"{said}_found", of_kind(said)), (f"{said}_of_ordinary", ordinary):
                 report[name] = metrics.proportion([p.fitting == said for p in some])
 
-    passages = language.parse_all(prediction.story for prediction in ordinary)
-    bare = [passage.keeping(exposition=False, climax=False) for passage in passages]
-    margins = measure.margins_of(model, bare, "endings alone")
-    signed = metrics.towards(margins, [prediction.story.answer for prediction in ordinary])
-    report["endings_alone"] = metrics.proportion(signed > 0)
-    return report | measure.support_deletions(model, measure.shuffled(p.story for p in ordinary))
+    plain = [prediction.story for prediction in ordinary]
+    margins = endings_alone([model], track(plain, "endings alone"))
+    report["endings_alone"] = metrics.accuracy(margins, plain)
+    return report | measure.support_deletions(model, plain)
 
 
 def _sure(prediction: Prediction) -> bool:

@@ -2,9 +2,8 @@
 
 import hashlib
 import shutil
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,7 @@ from demn.evaluation import metrics
 from demn.experiments.paper import CURVES, SETTINGS
 from demn.experiments.results import Conditions, Results, Run
 from demn.inference.predictor import Predictor
-from demn.model.bilstm import BiLstmEncoder, Memory
+from demn.model.bilstm import BiLstmEncoder, Features
 from demn.model.config import Switches
 from demn.model.lexicon import Lexicon
 from demn.text import language
@@ -47,7 +46,7 @@ class Bench:
             raise DemnError(f"Test story {seen[0].id} is also a training story.")
         self.recipe, self.words = recipe, words
         self.stories = {"training": training, "held out": held_out, "test": list(test)}
-        self._features: dict[bool, Memory] = defaultdict(dict)  # with and without relations
+        self._features: dict[bool, Features] = {}  # with and without relations
 
     @explaining_gpu_errors()
     def complete(self, settings: Sequence[str], seeds: int, *, out: Path, work: Path) -> Results:
@@ -101,18 +100,17 @@ class Bench:
         student = new_student(recipe.network, self.words, seed)
         network, encoder = student.network, student.network.encoder
         assert isinstance(encoder, BiLstmEncoder)
-        encoder.remember(self._features[encoder.config.relations])
+        encoder.features = self._features.setdefault(
+            encoder.config.relations, cache(encoder.features)
+        )
 
         def validate(epoch: int) -> tuple[float, str]:
-            signed_margins = self._signed_margins(student, "held out")
-            temperature = metrics.fit_temperature(signed_margins)
-            loss, accuracy = (
-                metrics.log_loss(signed_margins / temperature),
-                float((signed_margins > 0).mean()),
-            )
-            kept = {"loss": loss, "accuracy": accuracy, "temperature": temperature}
-            atomic_save(kept | {"weights": network.state_dict()}, scratch / f"{epoch}.pt")
-            return loss, f"held out {accuracy:.1%}, log-loss {loss:.3f}"
+            held_out = self._signed_margins(student, "held out")
+            loss, line = metrics.validation(held_out)
+            kept = {"loss": loss, "accuracy": _accuracy(held_out), "weights": network.state_dict()}
+            kept["temperature"] = metrics.fit_temperature(held_out)
+            atomic_save(kept, scratch / f"{epoch}.pt")
+            return loss, line
 
         passages = self._passages("training", recipe.network.switches)
         taught = examples.labelled(self.stories["training"], passages, stage.material.smoothing)
@@ -135,18 +133,16 @@ class Bench:
         for n in range(len(epochs)) if setting in CURVES else [best]:
             network.load_state_dict(epochs[n]["weights"])
             tested[n] = self._signed_margins(student, "test") / epochs[n]["temperature"]
-        curve = [round(float((signed_margins > 0).mean()), 4) for signed_margins in tested.values()]
+        # Rounded away from zero, so that no verdict becomes a tie.
+        hundredths = np.sign(tested[best]) * np.ceil(100 * abs(tested[best]))
         return Run(
             setting=setting,
             seed=seed,
             epoch=best + 1,
             held_out_loss=tuple(round(epoch["loss"], 4) for epoch in epochs),
-            held_out_accuracy=tuple(round(epoch["accuracy"], 4) for epoch in epochs),
-            test_accuracy=tuple(curve) if setting in CURVES else (),
-            # Rounded away from zero, so that no verdict becomes a tie.
-            signed_margins=(np.sign(tested[best]) * np.ceil(100 * abs(tested[best])))
-            .astype(int)
-            .tolist(),
+            held_out_accuracy=tuple(epoch["accuracy"] for epoch in epochs),
+            test_accuracy=tuple(map(_accuracy, tested.values())) if setting in CURVES else (),
+            signed_margins=hundredths.astype(int).tolist(),
         )
 
     @cached_property
@@ -163,10 +159,13 @@ class Bench:
         network = student.network.eval()
         passages = self._passages(name, network.config.switches)
         order = sorted(range(len(passages)), key=lambda n: segment_sizes(passages[n]))
-        kind = network.w_a.weight.device.type
         margins = np.zeros(len(passages))
-        with torch.no_grad(), torch.autocast(kind, torch.bfloat16, student.bfloat16):
+        with torch.no_grad(), torch.autocast(network.device.type, torch.bfloat16, student.bfloat16):
             for batch in progress.chunks(order, _BATCH):
                 scores = network([r for n in batch for r in passages[n].readings()]).scores.tolist()
                 margins[batch] = list(map(student.margin, scores[::2], scores[1::2]))
         return metrics.towards(margins.tolist(), [story.answer for story in self.stories[name]])
+
+
+def _accuracy(signed_margins: np.ndarray) -> float:
+    return round(float((signed_margins > 0).mean()), 4)

@@ -1,6 +1,7 @@
 """The paper's encoder: word vectors and features through one shared BiLSTM."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,9 @@ from torch import Tensor, nn
 from demn.model import relations
 from demn.model.batch import Batch, Shape
 from demn.model.config import BiLstmConfig, Switches
-from demn.model.layers import BiLSTM, Encoded, Segment, dropout, narrow, pool, width
+from demn.model.layers import BiLSTM, Encoded, Segment, dropout, narrow, pad, pool
 from demn.model.lexicon import UNKNOWN, Lexicon
-from demn.text.passage import FULL_STOP, Reading, Sentence, Token, Word, needs_full_stop
+from demn.text.passage import Reading, Sentence, Word, numbered_tokens
 
 _TAGS = (
     "$ '' , -LRB- -RRB- . : ADD AFX CC CD DT EX FW HYPH IN JJ JJR JJS LS MD NFP NN NNP NNPS NNS "
@@ -28,7 +29,7 @@ _ENTITY_IDS = {entity: number for number, entity in enumerate(_ENTITIES.split(),
 _PADDING = np.array([-1, UNKNOWN, 0, 0, 0, 0, 0], np.int64)
 
 Text = tuple[Sentence, ...]
-Memory = dict[tuple[Text, Sentence], np.ndarray]
+Features = Callable[[Text, Sentence], np.ndarray]
 
 
 class _Layout(NamedTuple):
@@ -48,7 +49,8 @@ class BiLstmEncoder(nn.Module):
     ) -> None:
         super().__init__()
         self.config, self.lexicon, self.edges = config, lexicon, edges or {}
-        self._memory: Memory | None = None
+        # Training reads each text again and again, and so puts a cache around this.
+        self.features: Features = partial(_features, lexicon, self.edges)
         self.register_buffer("vectors", lexicon.vectors(), persistent=False)
         self.register_buffer("frequency", 0.1 * (lexicon.counts + 10).log(), persistent=False)
         self.tag = nn.Embedding(len(_TAG_IDS) + 1, 18, padding_idx=0)
@@ -59,7 +61,7 @@ class BiLstmEncoder(nn.Module):
         self.lstm = BiLSTM(self.vectors.shape[1] + 18 + 8 + 10 + 3, d)
 
     def knows(self, word: Word) -> bool:
-        return all(self.lexicon.row(token.form) != UNKNOWN for token in word.tokens)
+        return self.lexicon.knows(word)
 
     def lay_out(
         self, readings: Sequence[Reading], switches: Switches, least: Shape | None = None
@@ -100,50 +102,26 @@ class BiLstmEncoder(nn.Module):
         states = self.lstm(torch.cat([narrow(x) for x in inputs], -1), mask)  # batch × tokens × 2d
         return pool(states, owner, words)
 
-    def remember(self, memory: Memory) -> None:
-        """Keeps each text's features in `memory`, for training, which reads it again and again.
-        Encoders may share one if they have the same words and edges."""
-        self._memory = memory
 
-    def features(self, text: Text, other: Sentence) -> np.ndarray:
-        """A row for each token, with the columns that `_encode` names."""
-        if self._memory is None:
-            return self._features(text, other)
-        known = self._memory.get((text, other))
-        if known is None:
-            known = self._memory[text, other] = self._features(text, other)
-        return known
-
-    def _features(self, text: Text, other: Sentence) -> np.ndarray:
-        content = [token for word in other for token in word.tokens if not token.common]
-        forms = {token.form.lower() for token in content}
-        lemmas = {token.lemma for token in content}
-        rows = [
-            (
-                owner,
-                self.lexicon.row(token.form),
-                _TAG_IDS.get(token.tag, 0),
-                _ENTITY_IDS.get(token.entity, 0),
-                relations.first_relation(self.edges, token.lemma, lemmas) if self.edges else 0,
-                not token.common and token.form.lower() in forms,
-                not token.common and token.lemma in lemmas,
-            )
-            for owner, token in _tokens(text)
-        ]
-        return np.array(rows, np.int32).reshape(-1, len(_PADDING))
+def _features(lexicon: Lexicon, edges: relations.Edges, text: Text, other: Sentence) -> np.ndarray:
+    """A row for each token, with the columns that `_encode` names."""
+    content = [token for word in other for token in word.tokens if not token.common]
+    forms = {token.form.lower() for token in content}
+    lemmas = {token.lemma for token in content}
+    rows = [
+        (
+            owner,
+            lexicon.row(token.form),
+            _TAG_IDS.get(token.tag, 0),
+            _ENTITY_IDS.get(token.entity, 0),
+            relations.first_relation(edges, token.lemma, lemmas) if edges else 0,
+            not token.common and token.form.lower() in forms,
+            not token.common and token.lemma in lemmas,
+        )
+        for owner, token in numbered_tokens(text)
+    ]
+    return np.array(rows, np.int32).reshape(-1, len(_PADDING))
 
 
 def _stacked(rows: Sequence[np.ndarray], tokens: int, words: int) -> _Layout:
-    table = np.full((len(rows), width(tokens), len(_PADDING)), _PADDING)
-    for line, row in zip(table, rows, strict=True):
-        line[: len(row)] = row
-    return _Layout(torch.from_numpy(table), torch.tensor([len(row) for row in rows]), words)
-
-
-def _tokens(text: Text) -> list[tuple[int, Token]]:
-    tokens, start = [], 0
-    for sentence in text:
-        tokens += [(n, token) for n, word in enumerate(sentence, start) for token in word.tokens]
-        tokens += [(-1, FULL_STOP)] * needs_full_stop(sentence)
-        start += len(sentence)
-    return tokens
+    return _Layout(pad(rows, _PADDING, tokens), torch.tensor([len(row) for row in rows]), words)

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 View = Literal["concatenation", "difference", "product"]
 VIEWS: tuple[View, ...] = ("concatenation", "difference", "product")
+WORD_TABLE = ("words.txt", "vectors.safetensors")  # the files of a `Lexicon`
 
 
 class Frozen(BaseModel):

@@ -1,6 +1,6 @@
 """Pieces that the network and its encoders share. All of them ignore padding."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -24,9 +24,7 @@ class Encoded:
     climax: Segment
     option: Segment
     gate: Tensor | None = None  # batch × |e|: log(weight ÷ largest weight), if the encoder gates
-    match: Tensor | None = (
-        None  # batch × |o| × |c|: equation 2's logits, if the encoder has its own
-    )
+    match: Tensor | None = None  # batch × |o| × |c|: the encoder's own logits for equation 2
     # The climax and the option again, for the turns that read them from deeper layers.
     deeper: Mapping[View, tuple[Segment, Segment]] = field(default_factory=dict)
 
@@ -101,8 +99,9 @@ def width(longest: int) -> int:
     return max(4, -(-longest // 4) * 4)
 
 
-def pad(rows: Sequence[Sequence[int]], fill: int = 0, least: int = 0) -> Tensor:
-    table = np.full((len(rows), width(max(least, *map(len, rows)))), fill, dtype=np.int64)
+def pad(rows: Sequence[Sized], fill: int | np.ndarray = 0, least: int = 0) -> Tensor:
+    shape = len(rows), width(max(least, *map(len, rows))), *np.shape(fill)
+    table = np.full(shape, fill, dtype=np.int64)
     for line, row in zip(table, rows, strict=True):
         line[: len(row)] = row
     return torch.from_numpy(table)

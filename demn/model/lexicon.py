@@ -8,7 +8,9 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-FILES = ("words.txt", "vectors.safetensors")
+from demn.model.config import WORD_TABLE
+from demn.text.passage import Word
+
 UNKNOWN = 0  # the row of zeros that padding and unknown words share
 
 
@@ -28,13 +30,13 @@ class Lexicon:
 
     @classmethod
     def load(cls, folder: Path) -> "Lexicon":
-        words = (folder / FILES[0]).read_text(encoding="utf-8").splitlines()
-        return cls(tuple(words), **load_file(folder / FILES[1]))
+        words = (folder / WORD_TABLE[0]).read_text(encoding="utf-8").splitlines()
+        return cls(tuple(words), **load_file(folder / WORD_TABLE[1]))
 
     def save(self, folder: Path) -> None:
-        (folder / FILES[0]).write_bytes("\n".join(self.words).encode() + b"\n")
+        (folder / WORD_TABLE[0]).write_bytes("\n".join(self.words).encode() + b"\n")
         tensors = {"codes": self.codes, "scales": self.scales, "counts": self.counts}
-        (folder / FILES[1]).write_bytes(save(tensors))
+        (folder / WORD_TABLE[1]).write_bytes(save(tensors))
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -42,6 +44,9 @@ class Lexicon:
 
     def row(self, form: str) -> int:
         return self._rows.get(form.lower(), UNKNOWN)
+
+    def knows(self, word: Word) -> bool:
+        return all(self.row(token.form) != UNKNOWN for token in word.tokens)
 
     def vectors(self) -> Tensor:
         return self.codes * self.scales[:, None]

@@ -74,7 +74,7 @@ def parse_all(stories: Iterable[Story]) -> list[Passage]:
     passages = []
     for chunk in chunks(stories, 64):
         parsed = iter(_parse([text.strip() for s in chunk for text in (*s.plot, *s.endings)]))
-        passages += [_passage(islice(parsed, len(story.plot) + 2)) for story in chunk]
+        passages += [Passage.of(islice(parsed, len(story.plot) + 2)) for story in chunk]
     return passages
 
 
@@ -87,12 +87,7 @@ def strike(
     changed = list({s for each in shortened for s in each.sentences if s} - {*passage.sentences})
     texts = ["".join(word.gap + word.text for word in sentence).strip() for sentence in changed]
     again = dict(zip(changed, _parse(texts, tagged=tagged), strict=True))
-    return [_passage(again.get(s, s) for s in each.sentences) for each in shortened]
-
-
-def _passage(sentences: Iterable[Sentence]) -> Passage:
-    *exposition, climax, first, second = sentences
-    return Passage(tuple(exposition), climax, (first, second))
+    return [Passage.of(again.get(s, s) for s in each.sentences) for each in shortened]
 
 
 def _parse(texts: list[str], *, tagged: bool = True) -> list[Sentence]:

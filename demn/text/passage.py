@@ -1,7 +1,7 @@
 """A story cut into words: what the models read, and what can be taken out of it."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 
@@ -57,6 +57,12 @@ class Passage:
     climax: Sentence
     options: tuple[Sentence, Sentence]
 
+    @classmethod
+    def of(cls, sentences: Iterable[Sentence]) -> "Passage":
+        """From its sentences in reading order. Empty ones drop out of the exposition."""
+        *exposition, climax, first, second = sentences
+        return cls(tuple(filter(None, exposition)), climax, (first, second))
+
     @property
     def sentences(self) -> tuple[Sentence, ...]:
         return (*self.exposition, self.climax, *self.options)
@@ -90,15 +96,9 @@ class Passage:
     def without(self, numbers: Collection[int]) -> "Passage":
         """Deletes words, and a sentence left empty. The others keep their tags, which suits
         training; `language.strike` reads what is left afresh."""
-        *exposition, climax, first, second = (
+        return Passage.of(
             _without(sentence, {n - span.start for n in numbers})
             for sentence, span in zip(self.sentences, self.spans, strict=True)
-        )
-        return replace(
-            self,
-            exposition=tuple(filter(None, exposition)),
-            climax=climax,
-            options=(first, second),
         )
 
 
@@ -117,3 +117,13 @@ def needs_full_stop(sentence: Sentence) -> bool:
     """The encoders close each sentence themselves, so that a typed full stop changes nothing."""
     text = "".join(word.form for word in sentence).rstrip("\"')]")
     return bool(text) and not text.endswith((".", "!", "?"))
+
+
+def numbered_tokens(sentences: Iterable[Sentence]) -> list[tuple[int, Token]]:
+    """Each token after the number of its word, or −1 for a sentence's closing full stop."""
+    tokens, start = [], 0
+    for sentence in sentences:
+        tokens += [(n, token) for n, word in enumerate(sentence, start) for token in word.tokens]
+        tokens += [(-1, FULL_STOP)] * needs_full_stop(sentence)
+        start += len(sentence)
+    return tokens

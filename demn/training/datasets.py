@@ -5,7 +5,6 @@ import random
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
@@ -16,7 +15,6 @@ from scipy.special import expit
 from demn import progress
 from demn.checkpoint.metadata import Checkpoint
 from demn.data import contrast, corpora, visitor_stories
-from demn.data.visitor_stories import VisitorStory
 from demn.inference.faithfulness import word_effects
 from demn.inference.predictor import Model, Predictor
 from demn.text import language
@@ -45,106 +43,68 @@ def split(stories: Sequence[Story]) -> tuple[list[Story], list[Story]]:
 
 
 class DatasetBuilder:
-    """The sources of one run. Slow measurements are kept in files, and resume."""
+    """The stories that one stage draws from each source."""
 
-    def __init__(self, stories: Sequence[Story], student: Predictor, seed: int) -> None:
-        self.stories, self.student, self.seed = stories, student, seed
+    def __init__(self, stories: Sequence[Story], mix: DataMix, seed: str) -> None:
+        self.mix, self.seed = mix, seed
+        passes, part = divmod(mix.stories, 1)
+        self.own = [*stories] * int(passes) + self._share(stories, part)
+        self.visitors = self._share(visitor_stories.read("training"), mix.visitors)
+        self.pairs = self._share(contrast.model_written("training"), mix.pairs)
+        self.pairs += self._share(contrast.reasoning(), mix.reasoning)
+        self.possible = self._draw(corpora.possible_stories() if mix.possible else [], mix.possible)
+        written = rocstories.with_written_endings() if mix.endings or mix.taught else ()
+        self.endings = self._draw(written, mix.endings)
+        self.to_teach = rocstories.against_own_ending(written[: mix.taught])
+        self.to_measure = self._shuffled(self.endings or stories, "measured")[: mix.measured]
 
-    def groups(self, material: DataMix, stage: str, cache: Path) -> list[Group]:
-        own = self._passes(material, stage)
-        single = examples.labelled(
-            [self.stories[n] for n in own], [self._own[n] for n in own], material.smoothing
-        )
-        single += examples.from_visitors(self._visitors(material, stage))
-        possible = language.parse_all(self._possible(material, stage))
-        single += [examples.of_fits(passage, (True, True)) for passage in possible]
-        if material.distilled:
-            single = self._draw(single, len(single), f"{stage}/distilled")
-            rated = single[: material.distilled]
-            single[: len(rated)] = _distilled(rated, cache.with_suffix(".rated.pt"))
-        single += examples.from_stories(self._endings(material, stage))
-        if material.taught:
-            answers = cache.with_name("taught.pt")
-            single += _taught(self._to_teach(material), answers)
-        effects = cache.with_suffix(".effects.pt")
-        single += (
-            self._measured(self._to_measure(material, stage), effects) * material.measured_passes
-        )
-        pairs = examples.from_pairs(self._pairs(material, stage))
-        return [*((example,) for example in single), *pairs]
-
-    def plots(self, material: DataMix, stage: str) -> set[str]:
-        stories = [
-            *(self.stories[n] for n in self._passes(material, stage)),
-            *(each.story for each in self._visitors(material, stage)),
-            *self._possible(material, stage),
-            *self._endings(material, stage),
-            *self._to_measure(material, stage),
-        ]
-        stories += contrast.stories_of(self._pairs(material, stage))
-        stories += self._to_teach(material)
+    def plots(self) -> set[str]:
+        stories = [*self.own, *self.possible, *self.endings, *self.to_teach, *self.to_measure]
+        stories += [each.story for each in self.visitors] + contrast.stories_of(self.pairs)
         return {story.plot_hash for story in stories}
 
-    @cached_property
-    def _own(self) -> list[Passage]:
-        return language.parse_all(self.stories)
+    def groups(self, student: Predictor, cache: Path) -> list[Group]:
+        """Slow measurements are kept in files beside `cache`, and resume."""
+        single = examples.from_stories(self.own, self.mix.smoothing)
+        single += examples.from_visitors(self.visitors)
+        single += [examples.of_fits(p, (True, True)) for p in language.parse_all(self.possible)]
+        if count := self.mix.distilled:
+            single = self._shuffled(single, "distilled")
+            single[:count] = _distilled(single[:count], cache.with_suffix(".rated.pt"))
+        single += examples.from_stories(self.endings)
+        if self.to_teach:
+            single += _taught(self.to_teach, cache.with_name("taught.pt"))
+        measured = _measured(self.to_measure, student, cache.with_suffix(".effects.pt"))
+        single += measured * self.mix.measured_passes
+        return [*((example,) for example in single), *examples.from_pairs(self.pairs)]
 
-    def _draw(self, items: Sequence[T], count: int, purpose: str) -> list[T]:
-        return random.Random(f"{self.seed}/{purpose}").sample(items, min(count, len(items)))
+    def _draw(self, items: Sequence[T], count: int) -> list[T]:
+        return random.Random(self.seed).sample(items, min(count, len(items)))
 
-    def _passes(self, material: DataMix, stage: str) -> list[int]:
-        """The places of the training stories, once for each pass."""
-        places = list(range(len(self.stories)))
-        whole, part = divmod(material.stories, 1)
-        return places * int(whole) + self._draw(places, round(part * len(places)), stage)
+    def _share(self, items: Sequence[T], share: float) -> list[T]:
+        return self._draw(items, round(share * len(items)))
 
-    def _visitors(self, material: DataMix, stage: str) -> list[VisitorStory]:
-        stories = visitor_stories.read("training") if material.visitors else ()
-        return self._draw(stories, round(material.visitors * len(stories)), stage)
+    def _shuffled(self, items: Sequence[T], purpose: str) -> list[T]:
+        return random.Random(f"{self.seed}/{purpose}").sample(items, len(items))
 
-    def _possible(self, material: DataMix, stage: str) -> list[Story]:
-        stories = corpora.possible_stories() if material.possible else []
-        return self._draw(stories, material.possible, stage)
 
-    def _pairs(self, material: DataMix, stage: str) -> list[contrast.Pair]:
-        pairs = contrast.model_written("training") if material.pairs else ()
-        hard = contrast.reasoning() if material.reasoning else ()
-        return [
-            *self._draw(pairs, round(material.pairs * len(pairs)), stage),
-            *self._draw(hard, round(material.reasoning * len(hard)), stage),
+def _measured(stories: Sequence[Story], student: Predictor, cache: Path) -> list[Example]:
+    """A word's focus is the square of what deleting it does to the student's margin."""
+
+    def focus(example: Example) -> tuple[float, ...]:
+        passage, words = example.passage, example.passage.words
+        numbers = [
+            n
+            for span in (passage.exposition_span, *passage.spans[-2:])
+            for n in span
+            if words[n].is_content or _NEGATION.search(words[n].form.lower())
         ]
+        effects = dict(zip(numbers, word_effects(student, passage, numbers), strict=True))
+        return tuple(effects[n] ** 2 + _FLOOR if n in effects else 0 for n in range(len(words)))
 
-    def _endings(self, material: DataMix, stage: str) -> list[Story]:
-        stories = rocstories.with_written_endings() if material.endings else ()
-        return self._draw(stories, material.endings, stage)
-
-    def _to_teach(self, material: DataMix) -> list[Story]:
-        stories = rocstories.with_written_endings()[: material.taught] if material.taught else ()
-        return rocstories.against_own_ending(stories)
-
-    def _to_measure(self, material: DataMix, stage: str) -> list[Story]:
-        stories = self._endings(material, stage) or self.stories
-        return self._draw(stories, len(stories), f"{stage}/measured")[: material.measured]
-
-    def _measured(self, stories: Sequence[Story], cache: Path) -> list[Example]:
-        """A word's focus is the square of what deleting it does to the student's margin."""
-
-        def focus(example: Example) -> tuple[float, ...]:
-            passage, words = example.passage, example.passage.words
-            numbers = [
-                n
-                for span in (passage.exposition_span, *passage.spans[-2:])
-                for n in span
-                if words[n].is_content or _NEGATION.search(words[n].form.lower())
-            ]
-            effects = dict(zip(numbers, word_effects(self.student, passage, numbers), strict=True))
-            return tuple(effects[n] ** 2 + _FLOOR if n in effects else 0 for n in range(len(words)))
-
-        plain = examples.from_stories(stories)
-        found = _resumable(plain, lambda some: map(focus, some), cache, "measuring effects", 10)
-        return [
-            replace(example, focus=values) for example, values in zip(plain, found, strict=True)
-        ]
+    plain = examples.from_stories(stories)
+    found = _resumable(plain, lambda some: map(focus, some), cache, "measuring effects", 10)
+    return [replace(example, focus=values) for example, values in zip(plain, found, strict=True)]
 
 
 def _taught(stories: Sequence[Story], cache: Path) -> list[Example]:

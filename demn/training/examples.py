@@ -10,7 +10,7 @@ from demn.data import contrast
 from demn.data.contrast import Pair
 from demn.data.visitor_stories import VisitorStory
 from demn.text import language
-from demn.text.passage import Passage, Sentence, Word
+from demn.text.passage import Passage, Word
 from demn.text.story import Story
 from demn.text.typos import slip
 
@@ -40,8 +40,8 @@ class Example:
 Group = tuple[Example, ...]  # examples that share a batch: a contrast pair, or one story
 
 
-def from_stories(stories: Sequence[Story]) -> list[Example]:
-    return labelled(stories, language.parse_all(stories), SMOOTHING)
+def from_stories(stories: Sequence[Story], smoothing: float = SMOOTHING) -> list[Example]:
+    return labelled(stories, language.parse_all(stories), smoothing)
 
 
 def labelled(
@@ -153,8 +153,5 @@ def mistype(example: Example, rng: random.Random) -> Example:
         tokens = (token._replace(form=slip(token.form.lower(), rng)) for token in old.tokens)
         return old._replace(tokens=tuple(tokens))
 
-    def sentence(old: Sentence) -> Sentence:
-        return tuple(map(word, old))
-
-    *exposition, climax, first, second = map(sentence, example.passage.sentences)
-    return replace(example, passage=Passage(tuple(exposition), climax, (first, second)))
+    sentences = (tuple(map(word, sentence)) for sentence in example.passage.sentences)
+    return replace(example, passage=Passage.of(sentences))

@@ -18,6 +18,7 @@ from demn.checkpoint.metadata import Checkpoint
 from demn.data import corpora, visitor_stories
 from demn.errors import DemnError
 from demn.evaluation import metrics
+from demn.evaluation.formatting import share
 from demn.files import StoryRow
 from demn.files.cells import text
 from demn.inference.predictor import Predictor
@@ -156,27 +157,14 @@ def fine_tune(
         name: {"before": found, "after": _accuracy(student, scored[name])}
         for name, found in before.items()
     }
-    scores = {"held_out": validate.scores(), "from": source.identity, "fine_tuning": changes}
-    store.save(
-        student.network,
-        out,
-        command=command,
-        temperature=validate.temperature(),
-        fit=validate.fit() if source.config.fit else None,
-        memory_scale=validate.memory_scale(),
-        trained_on={*source.trained_on, *plots, *(each.story.plot_hash for each in training)},
-        scores=scores,
-    )
-    return scores
+    trained_on = {*source.trained_on, *plots, *(each.story.plot_hash for each in training)}
+    more = {"from": source.identity, "fine_tuning": changes}
+    return validate.save(out, command, trained_on, more, has_fits=bool(source.config.fit))
 
 
 def lines(scores: dict[str, Any]) -> list[str]:
-    def figure(estimate: metrics.Estimate) -> str:
-        low, high = estimate["interval"]
-        return f"{estimate['value']:.1%} ({100 * low:.1f}–{100 * high:.1f})"
-
     return [
-        f"{SETS[name]}: {figure(found['before'])} before, {figure(found['after'])} after, "
+        f"{SETS[name]}: {share(**found['before'])} before, {share(**found['after'])} after, "
         f"n = {found['after']['n']:,}"
         for name, found in scores["fine_tuning"].items()
     ]
@@ -187,8 +175,7 @@ def _answered(stories: Iterable[Labelled]) -> list[Story]:
 
 
 def _accuracy(student: Predictor, stories: Sequence[Story]) -> metrics.Estimate:
-    margins = student.margins(language.parse_all(stories))
-    return metrics.proportion(metrics.towards(margins, [story.answer for story in stories]) > 0)
+    return metrics.accuracy(student.margins(language.parse_all(stories)), stories)
 
 
 def _story_cloze(taken: set[str]) -> tuple[list[Story], list[Story]]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -48,10 +48,9 @@ def train(
     if isinstance(network.encoder, BiLstmEncoder) and not any(
         stage.drop_words or stage.mistype for stage in recipe.stages.values()
     ):  # those two make endless new texts
-        network.encoder.remember({})
+        network.encoder.features = cache(network.encoder.features)
 
     validate = Validator(student, held_out, [stage.material for stage in recipe.stages.values()])
-    builder = DatasetBuilder(training, student, seed)
     trained_on: set[str] = set()
     # A stage's files are named after all that led up to it, so other settings never resume them.
     history = hashlib.sha256(
@@ -62,9 +61,8 @@ def train(
         history.update(
             stage.model_dump_json(include={"material", "scales"}, exclude_defaults=True).encode()
         )
-        groups = partial(
-            builder.groups, stage.material, name, work / f"{name}-{history.hexdigest()[:8]}"
-        )
+        builder = DatasetBuilder(training, stage.material, f"{seed}/{name}")
+        groups = partial(builder.groups, student, work / f"{name}-{history.hexdigest()[:8]}")
         history.update(stage.model_dump_json(exclude={"material"}, exclude_defaults=True).encode())
         state_file = work / f"{name}-{history.hexdigest()[:8]}.state"
         if stage.scales:
@@ -73,20 +71,10 @@ def train(
         (teach_gate if stage.gate_only else whole)(
             network.eval(), groups, stage, name=name, state_file=state_file, seed=seed
         )
-        trained_on |= builder.plots(stage.material, name)
+        trained_on |= builder.plots()
 
-    scores = {"held_out": validate.scores()}
-    store.save(
-        network,
-        out,
-        command=command,
-        temperature=validate.temperature(),
-        fit=validate.fit() if any(stage.fit for stage in recipe.stages.values()) else None,
-        memory_scale=validate.memory_scale(),
-        trained_on=trained_on,
-        scores=scores,
-    )
-    return scores
+    has_fits = any(stage.fit for stage in recipe.stages.values())
+    return validate.save(out, command, trained_on, {}, has_fits=has_fits)
 
 
 def checked_split(stories: Sequence[Story]) -> tuple[list[Story], list[Story]]:

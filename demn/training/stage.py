@@ -67,7 +67,7 @@ def run_stage(
 
     def loss(batch: list[Group], step: loop.Step) -> Tensor:
         varied = [_vary(example, schedule, step.rng) for group in batch for example in group]
-        with torch.autocast(network.w_a.weight.device.type, torch.bfloat16, bfloat16):
+        with torch.autocast(network.device.type, torch.bfloat16, bfloat16):
             trace = network([reading for each in varied for reading in each.passage.readings()])
         return _loss(trace, varied, schedule)
 

@@ -25,23 +25,22 @@ def train_tagger(teacher: str, work: Path, out: Path, seed: int) -> dict[str, fl
     rng = random.Random(seed)
     stories = rng.sample(corpora.rocstories(), _TRAINING + _SELECTION + _FINAL)
     work.mkdir(parents=True, exist_ok=True)
-    paths = {}
+    overrides: dict[str, int | str] = {"system.seed": seed}
     for name, part in ("train", stories[:_TRAINING]), ("dev", stories[_TRAINING:-_FINAL]):
-        paths[f"paths.{name}"] = path = work / f"{name}-{seed}.spacy"
+        path = work / f"{name}-{seed}.spacy"
+        overrides[f"paths.{name}"] = str(path)
         if not path.exists():
             DocBin(docs=(_as_typed(_analyse(nlp, story), rng) for story in part)).to_disk(path)
-    overrides = {key: str(path) for key, path in paths.items()}
-    spacy_train(_CONFIG, work, overrides={**overrides, "system.seed": seed})
+    spacy_train(_CONFIG, work, overrides=overrides)
 
-    student = spacy.load(work / "model-best")
-    _export(student, out)
+    _export(spacy.load(work / "model-best"), out)
     student = spacy.load(out)
     final = [_analyse(nlp, story) for story in stories[-_FINAL:]]
+    scores = _score(student, [_rewrite(story, lower=False, stops=True) for story in final])
     measures = {"tags": "tag_acc", "lemmas": "lemma_acc", "entities_f1": "ents_f"}
-    scores = _score(student, final)
     agreement = {name: scores[key] for name, key in measures.items()}
     agreement["sentences_f1"] = scores["sents_f"]
-    bare = [_rewrite(doc, lower=True, stops=False) for doc in final]
+    bare = [_rewrite(story, lower=True, stops=False) for story in final]
     agreement["sentences_f1_lower_case_no_stops"] = _score(student, bare)["sents_f"]
     report = {"stories": _FINAL, **{name: round(value, 4) for name, value in agreement.items()}}
     (out / "scores.json").write_text(json.dumps(report, indent=2) + "\n")
@@ -80,11 +79,7 @@ def _rewrite(sentences: list[Doc], *, lower: bool, stops: bool) -> Doc:
     )
 
 
-def _score(student: Language, references: Sequence[list[Doc] | Doc]) -> dict[str, float]:
-    docs = [
-        doc if isinstance(doc, Doc) else _rewrite(doc, lower=False, stops=True)
-        for doc in references
-    ]
+def _score(student: Language, docs: Sequence[Doc]) -> dict[str, float]:
     return student.evaluate([Example(student.make_doc(doc.text), doc) for doc in docs])
 
 

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
+from demn.checkpoint import store
 from demn.checkpoint.metadata import FitCalibration
 from demn.data import contrast, visitor_stories
 from demn.evaluation import metrics
@@ -36,8 +38,7 @@ class Validator:
         self._weights = torch.empty(0)
 
     def __call__(self, _epoch: int) -> tuple[float, str]:
-        """The log-loss after calibration, which is steadier than accuracy on so few stories."""
-        loss = metrics.log_loss(self._signed_margins() / self.temperature())
+        loss, _ = metrics.validation(self._signed_margins())
         shares = (f"{name} {found['value']:.1%}" for name, found in self.scores().items())
         return loss, f"held-out {', '.join(shares)}; log-loss {loss:.3f}"
 
@@ -49,17 +50,25 @@ class Validator:
         }
         return {name: metrics.proportion(found) for name, found in hits.items() if len(found)}
 
-    def temperature(self) -> float:
-        return metrics.fit_temperature(self._signed_margins())
-
-    def fit(self) -> FitCalibration:
-        slope, intercept = metrics.fit_logistic(self._read()[0].flatten(), self._fits.flatten())
-        return FitCalibration(slope=slope, intercept=intercept)
-
-    def memory_scale(self) -> float:
-        """A round number above all but a hundredth of the held-out memory sizes."""
-        sizes = self._read()[1]
-        return math.ceil(np.quantile(sizes[sizes > 0], 0.99) * 25) / 25
+    def save(
+        self, out: Path, command: str, trained_on: set[str], more: dict[str, Any], *, has_fits: bool
+    ) -> dict[str, Any]:
+        """Writes the student's calibrated checkpoint. Returns its scores, with `more` of them."""
+        scores = {"held_out": self.scores(), **more}
+        own_scores, sizes = self._read()
+        slope, intercept = metrics.fit_logistic(own_scores.flatten(), self._fits.flatten())
+        store.save(
+            self.student.network,
+            out,
+            command=command,
+            temperature=metrics.fit_temperature(self._signed_margins()),
+            fit=FitCalibration(slope=slope, intercept=intercept) if has_fits else None,
+            # A round number above all but a hundredth of the held-out memory sizes.
+            memory_scale=math.ceil(np.quantile(sizes[sizes > 0], 0.99) * 25) / 25,
+            trained_on=trained_on,
+            scores=scores,
+        )
+        return scores
 
     def _signed_margins(self, source: str | None = None) -> np.ndarray:
         """Of the stories that have a right ending, in its favour."""

@@ -1,5 +1,7 @@
 """The network against the paper's equations, worked in NumPy for one unpadded story."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 import torch
@@ -36,7 +38,7 @@ def network():
     torch.manual_seed(0)
     lexicon = Lexicon.quantise(WORDS, torch.randn(len(WORDS), 5), COUNTS)
     built = store.build(NetworkConfig(encoder=BiLstmConfig(), d=3), lexicon).eval()
-    built.encoder.edges = {"cried": {"won": 1}}
+    built.encoder.edges["cried"] = {"won": 1}
     for parameter in built.parameters():
         parameter.data = torch.randn_like(parameter)
     return built
@@ -222,6 +224,6 @@ def test_remembered_features_change_no_score(variant):
     built = variant("full")
     readings = [READING, READING._replace(option=LONGER.option), READING]
     fresh = [score(built, reading) for reading in readings]
-    built.encoder.remember(memory := {})
+    built.encoder.features = cache(built.encoder.features)
     assert [score(built, reading) for reading in readings] == fresh
-    assert len(memory) == 6
+    assert built.encoder.features.cache_info().currsize == 6

@@ -130,7 +130,7 @@ def test_distilled_targets_lie_halfway_to_the_teachers(tmp_path, monkeypatch):
     monkeypatch.setattr(datasets, "_ask", ask)
     stories = [story for story in samples.examples() if story.answer == 1][:5]
     mix = DataMix(smoothing=0, distilled=2)
-    groups = datasets.DatasetBuilder(stories, None, 0).groups(mix, "read", tmp_path / "cache")
+    groups = datasets.DatasetBuilder(stories, mix, "0").groups(None, tmp_path / "cache")
     found = sorted((example.target, *example.fits) for (example,) in groups)
     assert found == [(0.75, 0.9, 0.4)] * 2 + [(1, 1, 0)] * 3
 

@@ -8,15 +8,15 @@ from torch import nn
 
 from demn import progress
 from demn.checkpoint import hub, store
-from demn.checkpoint.metadata import LectureCheckpoint
+from demn.checkpoint.metadata import WORD_TABLE, LectureCheckpoint
 from demn.evaluation.summary import summarise
 from demn.inference import device
 from demn.inference.results import Prediction
 from demn.lecture.answers import ChainsAnswer, ChainsVerdict, ChainsWord
-from demn.lecture.chains.network import CHAINS, Chains, Trace, tokens_of
-from demn.model.lexicon import FILES, UNKNOWN, Lexicon
+from demn.lecture.chains.network import CHAINS, Chains, Trace, rows_of
+from demn.model.lexicon import Lexicon
 from demn.text import language
-from demn.text.passage import Passage, Sentence, Word
+from demn.text.passage import Passage, Sentence, Word, numbered_tokens
 from demn.text.story import Story
 
 VARIANTS = ("supervised", "unsupervised")
@@ -25,7 +25,7 @@ VARIANTS = ("supervised", "unsupervised")
 class Model:
     def __init__(self, checkpoint: LectureCheckpoint, _: hub.Progress | None = None) -> None:
         config = checkpoint.config
-        self.words = Lexicon.load(checkpoint.path(FILES[0]).parent)
+        self.words = Lexicon.load(checkpoint.path(WORD_TABLE[0]).parent)
         self.temperatures = config.fitted
         vectors = self.words.vectors()
         self.networks = nn.ModuleDict(
@@ -37,12 +37,8 @@ class Model:
     @torch.inference_mode()
     def read(self, passages: Sequence[Passage], variant: str) -> tuple[list[float], Trace]:
         """Each story's calibrated margin, and the trace."""
-
-        def rows(*sentences: Sentence) -> list[int]:
-            return [self.words.row(token.form) for token in tokens_of(sentences)]
-
-        plots = [rows(*passage.sentences[:-2]) for passage in passages]
-        endings = [[rows(option) for option in passage.options] for passage in passages]
+        plots = [rows_of(passage.sentences[:-2], self.words) for passage in passages]
+        endings = [[rows_of([option], self.words) for option in p.options] for p in passages]
         trace = self.networks[variant](plots, [text for pair in endings for text in pair])
         margins = (trace.scores[:, 0] - trace.scores[:, 1]) / self.temperatures[variant]
         # Endings that read the same tie exactly, whatever the rounding.
@@ -72,17 +68,13 @@ class Model:
         return ChainsAnswer(shown, story.endings, story.plot_hash in self.trained_on, **variants)
 
     def _shown(self, word: Word, number: int) -> ChainsWord:
-        known = all(self.words.row(token.form) != UNKNOWN for token in word.tokens)
-        return ChainsWord(number, word.text, word.gap, known)
+        return ChainsWord(number, word.text, word.gap, self.words.knows(word))
 
 
 def _by_word(gates: Sequence[float], plot: Sequence[Sentence]) -> list[float]:
     """A word's gate is the widest of its tokens'. A closing full stop has none."""
-    found, start = [], 0
-    for sentence in plot:
-        place = start
-        for word in sentence:
-            found.append(max(gates[place : place + len(word.tokens)], default=0.0))
-            place += len(word.tokens)
-        start += len(tokens_of([sentence]))
-    return found
+    widest = [0.0] * sum(map(len, plot))
+    for (word, _), gate in zip(numbered_tokens(plot), gates, strict=False):
+        if word >= 0:
+            widest[word] = max(widest[word], gate)
+    return widest

@@ -9,7 +9,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from demn.model.layers import pad
-from demn.text.passage import FULL_STOP, Sentence, Token, needs_full_stop
+from demn.model.lexicon import Lexicon
+from demn.text.passage import Sentence, numbered_tokens
 
 CHAINS = ("event", "sentiment", "topic", "free")
 Text = Sequence[int]  # rows of the word table
@@ -18,7 +19,6 @@ Text = Sequence[int]  # rows of the word table
 class Trace(NamedTuple):
     scores: Tensor  # stories × 2
     gate_logits: Tensor  # stories × words × chains: the mean of the two directions'
-    attention: Tensor  # stories × 2 × chains
 
 
 class Chains(nn.Module):
@@ -43,9 +43,9 @@ class Chains(nn.Module):
         M, gate_logits = self.remember(F.dropout(h.float(), 0.2, self.training), lengths)
 
         q = last(*self.encode(endings)).sum(0).float().unflatten(0, (-1, 2))  # stories × 2 × d
-        p = (q @ self.keys.T).softmax(-1)
+        p = (q @ self.keys.T).softmax(-1)  # stories × 2 × chains
         hidden = F.dropout(F.relu(q + self.H(p @ M)), 0.2, self.training)
-        return Trace(self.R(hidden).squeeze(-1).float(), gate_logits, p)
+        return Trace(self.R(hidden).squeeze(-1).float(), gate_logits)
 
     def encode(self, texts: Sequence[Text]) -> tuple[Tensor, Tensor]:
         """Each direction's states in its own reading order (2 × texts × words × d), and lengths."""
@@ -96,13 +96,6 @@ def last(states: Tensor, lengths: Tensor) -> Tensor:
     return states.flatten(1, 2).index_select(1, rows)
 
 
-def tokens_of(sentences: Sequence[Sentence]) -> list[Token]:
+def rows_of(sentences: Sequence[Sentence], words: Lexicon) -> Text:
     """What the network reads of a text. Every sentence is closed, whatever was typed."""
-    return [
-        token
-        for sentence in sentences
-        for token in (
-            *(token for word in sentence for token in word.tokens),
-            *[FULL_STOP] * needs_full_stop(sentence),
-        )
-    ]
+    return [words.row(token.form) for _, token in numbered_tokens(sentences)]

@@ -18,11 +18,11 @@ from demn.checkpoint import store
 from demn.checkpoint.metadata import LectureConfig
 from demn.data import corpora
 from demn.evaluation import metrics
-from demn.lecture.chains.network import CHAINS, Chains, Text, Trace, tokens_of
+from demn.lecture.chains.network import CHAINS, Chains, Text, Trace, rows_of
 from demn.lecture.training import Run, mixed_precision
 from demn.model.lexicon import Lexicon
 from demn.text import language
-from demn.text.passage import Token
+from demn.text.passage import Token, numbered_tokens
 from demn.text.story import Story
 from demn.training import rocstories
 from demn.training.datasets import split
@@ -60,12 +60,11 @@ def tags_of(token: Token, opinions: frozenset[str]) -> tuple[bool, bool, bool]:
 def examples(stories: Sequence[Story], words: Lexicon, opinions: frozenset[str]) -> list[Example]:
     found = []
     for story, passage in zip(stories, language.parse_all(stories), strict=True):
-        plot = tokens_of(passage.sentences[:-2])
+        plot = passage.sentences[:-2]
         options = passage.options if story.answer == 1 else passage.options[::-1]
-        texts = plot, *(tokens_of([option]) for option in options)
-        rows, right, wrong = ([words.row(token.form) for token in text] for text in texts)
-        tags = torch.tensor([tags_of(token, opinions) for token in plot], dtype=torch.float)
-        found.append(Example(rows, right, wrong, tags))
+        right, wrong = (rows_of([option], words) for option in options)
+        tags = torch.tensor([tags_of(token, opinions) for _, token in numbered_tokens(plot)])
+        found.append(Example(rows_of(plot, words), right, wrong, tags.float()))
     return found
 
 
@@ -124,9 +123,7 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
                 return loss_of(network, batch, supervision)
 
         def validate() -> tuple[float, str]:
-            signed_margins, _ = _measure(network, held_out)
-            loss = metrics.log_loss(signed_margins / metrics.fit_temperature(signed_margins))
-            return loss, f"held out {(signed_margins > 0).mean():.1%}, log-loss {loss:.3f}"
+            return metrics.validation(_measure(network, held_out)[0])
 
         run.fit(name, network, recipe, batches, loss, validate)
         return network

@@ -98,10 +98,8 @@ def _learn_gap(
         return targets.loss(_read(network, batch, recipe.greed, temperature), batch)
 
     def validate() -> tuple[float, str]:
-        found = strengths(network, held_out.encoded)
-        threshold = best_threshold(held_out.problems, found)
-        score = pronouns.f1(held_out.problems, (found >= threshold).tolist())
-        return -score, f"validation F1 {score:.1%} at {threshold}"
+        threshold, [scores] = _scores(network, [held_out], spread=0)
+        return -scores["f1"], f"validation F1 {scores['f1']:.1%} at {threshold}"
 
     # Without the second stage's settings, so that changing them does not repeat this one.
     stage = FirstStage(**recipe.model_dump(include=set(FirstStage.model_fields)))
@@ -157,12 +155,12 @@ def _learn_chains(
 
 
 def _scores(
-    network: RefReader, sets: Sequence[Labelled], slack: float = 0
+    network: RefReader, sets: Sequence[Labelled], spread: int = _SPREAD, slack: float = 0
 ) -> tuple[float, list[dict[str, Any]]]:
     """One threshold for all the sets, and the F1 of each at it."""
     found = [strengths(network, each.encoded) for each in sets]
     problems = [problem for each in sets for problem in each.problems]
-    threshold = best_threshold(problems, torch.cat(found), _SPREAD, slack)
+    threshold = best_threshold(problems, torch.cat(found), spread, slack)
     return threshold, [
         pronouns.f1_by_gender(each.problems, (links >= threshold).tolist())
         for each, links in zip(sets, found, strict=True)
@@ -189,7 +187,7 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
     _learn_gap(network, recipe, run, gap, held_out[0])
     _learn_chains(network, recipe, run, bert, gap, held_out)
 
-    threshold, (on_gap, plain) = _scores(network, held_out, _SLACK)
+    threshold, (on_gap, plain) = _scores(network, held_out, slack=_SLACK)
     config = LectureConfig(
         model="refreader",
         command=run.command,
