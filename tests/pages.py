@@ -121,7 +121,7 @@ def write(page, plot, endings):
 
 
 def address(server, story, view="", model="bilstm"):
-    return f"{server.url}/{links.fragment(story, model)}{f'&v={view}' if view else ''}"
+    return f"{server.url}/#s={links.encode(story)}&m={model}{f'&v={view}' if view else ''}"
 
 
 def download(page, name, role="button"):

@@ -39,12 +39,15 @@ def predict(
     if gallery:
         stories = _for_gallery(stories, gallery)
     models = load(checkpoints)
-    from demn.inference import explain
+    from demn.inference import explain, probes
     from demn.view import html
 
     if gallery:
         model = models[0].remembering
-        measured = [html.measure(model, story) for story in track(stories, "measuring")]
+        measured = [
+            html.Measured(explain.explain(model, story), probes.all_effects(model, story))
+            for story in track(stories, "measuring")
+        ]
         atomic.write({gallery: html.page(measured)})
         results: Iterable[Prediction] = [each.explanation for each in measured]
     elif with_reasons:

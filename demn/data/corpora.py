@@ -60,8 +60,10 @@ class Corpus:
             reply = requests.get(self.source, timeout=_TIMEOUT)
             reply.raise_for_status()
         except requests.RequestException as error:
-            cause = _cause(error)
-            raise DownloadError(f"{self.title} could not be downloaded: {cause}.") from error
+            answer = error.response
+            cause = "cannot be reached" if answer is None else f"answered {answer.status_code}"
+            message = f"{self.title} could not be downloaded: its server {cause}."
+            raise DownloadError(message) from error
         if hashlib.sha256(reply.content).hexdigest() != self.sha256:
             raise DownloadError(f"The download of {self.path.name} is damaged (wrong checksum).")
         try:
@@ -69,12 +71,6 @@ class Corpus:
         except DemnError as error:
             raise DownloadError(f"{self.title} cannot be saved in the data folder.") from error
         return self.path
-
-
-def _cause(error: requests.RequestException) -> str:
-    if error.response is None:
-        return "its server cannot be reached"
-    return f"its server answered {error.response.status_code}"
 
 
 def _story_cloze(title: str, split: str, sha256: str) -> Corpus:

@@ -10,7 +10,7 @@ from demn.files.cells import quoted
 from demn.files.columns import count_known
 from demn.files.sheet import Row, RowError, keyed_row
 
-_SPACE = re.compile(r"[\s\ufeff]*")
+_CONTENT = re.compile(r"[^\s\ufeff]")
 _UNREADABLE = "is nested too deeply, or holds an endless number."
 
 
@@ -47,8 +47,8 @@ def document_rows(text: str) -> list[Row]:
     items: list[object] = []
     place = 0
     try:
-        while (place := _skip_space(text, place)) < len(text):
-            value, place = _decoder.raw_decode(text, place)
+        while start := _CONTENT.search(text, place):
+            value, place = _decoder.raw_decode(text, start.start())
             items += _items(value)
         return [_row(number, item) for number, item in enumerate(items, 1)]
     except json.JSONDecodeError as error:
@@ -57,11 +57,6 @@ def document_rows(text: str) -> list[Row]:
         ) from error
     except (RecursionError, ValueError) as error:
         raise DemnError(f"The file {_UNREADABLE}") from error
-
-
-def _skip_space(text: str, place: int) -> int:
-    found = _SPACE.match(text, place)
-    return found.end() if found else place
 
 
 def _items(value: object) -> list[object]:

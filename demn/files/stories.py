@@ -56,7 +56,8 @@ def parse_rows(
             if record.problem:
                 raise RowError(record.problem)
             own = columns or _own_columns(record)
-            _check_text(record, own)
+            if not any(text(record.cells.get(name)) for name in own.text):
+                raise RowError("This is not a story: it has no plot and no endings.")
             _check_alignment(table, record, own)
             label = _label(record, own)
             labels.note(label, record.row)
@@ -85,11 +86,6 @@ def _own_columns(record: Record) -> Columns:
     if guess.problem:
         raise RowError(guess.problem)
     return guess.columns
-
-
-def _check_text(record: Record, columns: Columns) -> None:
-    if not any(text(record.cells.get(name)) for name in columns.text):
-        raise RowError("This is not a story: it has no plot and no endings.")
 
 
 def _check_alignment(table: Table, record: Record, columns: Columns) -> None:

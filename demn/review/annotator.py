@@ -5,12 +5,13 @@ Nothing here returns a label, a file's id or extra column, or another person's a
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection, Executable, Row, bindparam, delete, func, insert, select
 
 from demn.errors import DemnError
+from demn.model.config import Frozen
 from demn.review import assignment, causes, constants, edits, tokens
 from demn.review.assignment import MINE
 from demn.review.constants import HELD, JUDGED, SKIPPED, Answer, Reveal, turned
@@ -79,8 +80,7 @@ class AnnotatorQueue:
     notice: str = ""
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Frozen):
     """What an annotator says once they have seen the model."""
 
     revised: Answer | None = None
@@ -177,15 +177,15 @@ class Annotator:
 
     def check(self, story: int, changes: Mapping[str, Any], seen: Check) -> Check:
         """Returns what is then stored. A field that has changed since `seen` keeps its value."""
-        wanted = replace(seen, **changes)
+        wanted = seen.model_copy(update=changes)
         constants.checked(wanted.note, "the note", constants.MAX_NOTE)
         with self._transaction() as transaction:
             row = transaction.revealed(story)
             listed, answers = {*transaction.causes(row), None}, {*constants.ANSWERS, None}
             if changes.get("cause") not in listed or wanted.revised not in answers:
                 raise DemnError("That cause or answer is not on the list.")
-            stored = asdict(_check(row))
-            kept = edits.conflicts(changes, asdict(seen), stored)
+            stored = dict(_check(row))
+            kept = edits.conflicts(changes, dict(seen), stored)
             values = stored | {name: changes[name] for name in changes if name not in kept}
             revised = turned(values["revised"], row.swapped)
             values["revised"] = None if revised == row.blind else revised
@@ -205,10 +205,8 @@ class Annotator:
             keys = {"story_id": story, "annotator_id": transaction.me.id}
             transaction.connection.execute(delete(twins).filter_by(**keys))
             if sentences:
-                values = {
-                    "plot": sentences,
-                    "answer": 3 - int(answer) if row.swapped else int(answer),
-                }
+                right = 3 - int(answer) if row.swapped else int(answer)
+                values = {"plot": sentences, "answer": right}
                 transaction.connection.execute(insert(twins), keys | values)
 
     def move_on(self, story: int) -> AnnotatorQueue:
@@ -320,5 +318,5 @@ def _card(row: _Row) -> Card:
 
 
 def _check(row: _Row) -> Check:
-    revised = turned(row.revised, row.swapped)
-    return Check(revised, row.model_right, row.highlights_sensible, row.cause, row.note)
+    stored = {name: getattr(row, name) for name in Check.model_fields}
+    return Check(**stored | {"revised": turned(row.revised, row.swapped)})

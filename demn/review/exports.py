@@ -12,8 +12,6 @@ from demn.review.records import Entry, Judgment, Records
 from demn.text.story import Story
 
 FORMAT = 2
-# In each of these an ending is a number, as in `answer`, so that any two can be compared.
-_ANSWER_COLUMNS = ("blind_answer", "revised_answer", "outcome", "model_choice")
 Table = Literal["judgments", "stories", "settled", "training"]
 Row = dict[str, object]
 
@@ -66,25 +64,23 @@ def _row(records: Records, entry: Entry, answer: int | None, results: Row) -> Ro
 
 def _cells(records: Records, entry: Entry, results: Row) -> Row:
     margin = entry.margin
-    model = {
-        "model_choice": entry.model,
+    return {
+        "story_number": entry.number,
+        **results,
+        "model_choice": answer_cell(entry.model),
         "model_margin": margin,
         "model_probability_1": None if margin is None else probabilities_of(margin)[0],
         "checkpoint": records.checkpoint,
         "checkpoint_identity": entry.identity,
         "export_format": FORMAT,
     }
-    cells = {"story_number": entry.number, **results, **model}
-    return cells | {
-        name: int(str(cells[name])) for name in _ANSWER_COLUMNS if cells.get(name) in {"1", "2"}
-    }
 
 
 def _judgment(name: str, judgment: Judgment) -> Row:
     return {
         "annotator": name,
-        "blind_answer": judgment.blind,
-        "revised_answer": judgment.revised,
+        "blind_answer": answer_cell(judgment.blind),
+        "revised_answer": answer_cell(judgment.revised),
         "shown_first": 2 if judgment.swapped else 1,
         "model_right": judgment.model_right,
         "highlights_sensible": judgment.highlights_sensible,
@@ -99,7 +95,13 @@ def _judgment(name: str, judgment: Judgment) -> Row:
 def _votes(entry: Entry) -> Row:
     votes: Row = {f"votes_{answer}": entry.answers.count(answer) for answer in ANSWERS}
     by = "owner" if entry.ruling else "agreement" if entry.outcome else None
-    return votes | {"disputed": entry.disputed, "outcome": entry.outcome, "settled_by": by}
+    outcome = answer_cell(entry.outcome)
+    return votes | {"disputed": entry.disputed, "outcome": outcome, "settled_by": by}
+
+
+def answer_cell(answer: str | None) -> int | str | None:
+    """An ending is a number, as in the column `answer`, so that any two can be compared."""
+    return int(answer) if answer and answer.isdecimal() else answer
 
 
 def timestamp(moment: datetime | None) -> str | None:

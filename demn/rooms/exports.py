@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from demn.errors import DemnError
 from demn.files import Format, StoryRow, story_cells, write_table
 from demn.review import owner as review
-from demn.review.exports import timestamp
+from demn.review.exports import answer_cell, timestamp
 from demn.rooms import results
 from demn.rooms.constants import NoRoomError
 from demn.storage.database import Database
@@ -57,19 +57,14 @@ def _story(name: str, row: Any) -> Story:
     return Story(tuple(row.plot), tuple(row.endings), f"{name}-{row.id}", row.label)
 
 
-def _cell(answer: str | None) -> int | str | None:
-    """An ending is a number, as in `answer`."""
-    return int(answer) if answer and answer.isdecimal() else answer
-
-
 def _verdict(question: results.Question) -> dict[str, Any]:
-    cells = _cell(question.model), question.margin, question.checkpoint
+    cells = answer_cell(question.model), question.margin, question.checkpoint
     return dict(zip(_VERDICT, cells, strict=True))
 
 
 def _tally(question: results.Question) -> dict[str, Any]:
     counts = {f"room_votes_{answer}": count for answer, count in question.split.items()}
-    return counts | {"room_choice": _cell(question.room)} | _verdict(question)
+    return counts | {"room_choice": answer_cell(question.room)} | _verdict(question)
 
 
 def _votes(connection: Connection, room: int) -> Rows:
@@ -77,7 +72,7 @@ def _votes(connection: Connection, room: int) -> Rows:
     cast = select(votes).join(phones).where(phones.c.room_id == room)
     for vote in connection.execute(cast.order_by(*votes.primary_key)):
         story, verdict = asked[vote.question_id]
-        ballot = {"phone": vote.phone_id, "vote": _cell(vote.answer)}
+        ballot = {"phone": vote.phone_id, "vote": answer_cell(vote.answer)}
         yield story, ballot | {"voted_at": timestamp(vote.voted_at)} | verdict
 
 

@@ -3,6 +3,8 @@
 Every stored answer and margin refers to the endings in the file's order.
 """
 
+from functools import partial
+
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -10,7 +12,6 @@ from sqlalchemy import (
     Column,
     DateTime,
     Double,
-    ForeignKey,
     Integer,
     LargeBinary,
     MetaData,
@@ -21,11 +22,10 @@ from sqlalchemy import (
 )
 from sqlalchemy.schema import SchemaItem
 
+from demn.storage.columns import link
+
 metadata = MetaData()
-
-
-def _parent(table: str) -> ForeignKey:
-    return ForeignKey(f"review_{table}.id", ondelete="CASCADE")
+_required = partial(Column, nullable=False)
 
 
 def _numbered(name: str, *parts: SchemaItem) -> Table:
@@ -36,26 +36,26 @@ def _numbered(name: str, *parts: SchemaItem) -> Table:
 
 sets = _numbered(
     "review_sets",
-    Column("title", Text, nullable=False),
-    Column("source", Text, nullable=False),
-    Column("guidelines", Text, nullable=False),
-    Column("per_story", Integer, nullable=False),
-    Column("reveal", Text, nullable=False),
-    Column("checkpoint", Text, nullable=False),
+    _required("title", Text),
+    _required("source", Text),
+    _required("guidelines", Text),
+    _required("per_story", Integer),
+    _required("reveal", Text),
+    _required("checkpoint", Text),
     Column("invitation", Text),  # not hashed, so that the owner can copy it again
-    Column("created_at", DateTime, nullable=False),
-    Column("causes", Text, nullable=False, server_default=""),  # one to a line
+    _required("created_at", DateTime),
+    _required("causes", Text, server_default=""),  # one to a line
 )
 
 stories = _numbered(
     "review_stories",
-    Column("set_id", Integer, _parent("sets"), nullable=False),
-    Column("number", Integer, nullable=False),  # within the set, from 1
-    Column("name", Text, nullable=False),  # the file's id, which may repeat
-    Column("plot", JSON, nullable=False),
-    Column("endings", JSON, nullable=False),
+    link("set_id", "review_sets"),
+    _required("number", Integer),  # within the set, from 1
+    _required("name", Text),  # the file's id, which may repeat
+    _required("plot", JSON),
+    _required("endings", JSON),
     Column("label", Integer),
-    Column("extras", JSON, nullable=False),
+    _required("extras", JSON),
     Column("ruling", Text),  # the owner's answer
     UniqueConstraint("set_id", "number"),
 )
@@ -64,31 +64,31 @@ stories = _numbered(
 verdicts = Table(
     "review_verdicts",
     metadata,
-    Column("story_id", Integer, _parent("stories"), primary_key=True),
-    Column("identity", Text, nullable=False),
-    Column("margin", Double, nullable=False),
+    link("story_id", "review_stories", primary_key=True),
+    _required("identity", Text),
+    _required("margin", Double),
     Column("views", LargeBinary),  # zlib of JSON: what is shown, in each order of the endings
 )
 
 annotators = _numbered(
     "review_annotators",
-    Column("set_id", Integer, _parent("sets"), nullable=False, index=True),
-    Column("name", Text, nullable=False),
+    link("set_id", "review_sets", index=True),
+    _required("name", Text),
     Column("token_digest", Text),  # none once the link is revoked
-    Column("joined_at", DateTime, nullable=False),
+    _required("joined_at", DateTime),
 )
 
 # A row appears when a story is first handed to an annotator, and so fixes their order of endings.
 judgments = Table(
     "review_judgments",
     metadata,
-    Column("annotator_id", Integer, _parent("annotators"), primary_key=True),
-    Column("story_id", Integer, _parent("stories"), primary_key=True, index=True),
-    Column("turn", Integer, nullable=False),  # its place in the annotator's sequence
-    Column("swapped", Boolean, nullable=False),
-    Column("state", Text, nullable=False),
+    link("annotator_id", "review_annotators", primary_key=True),
+    link("story_id", "review_stories", primary_key=True, index=True),
+    _required("turn", Integer),  # its place in the annotator's sequence
+    _required("swapped", Boolean),
+    _required("state", Text),
     # Which of the annotator's exclusions set it aside, from 1. It counts while this is 0.
-    Column("exclusion", Integer, nullable=False, server_default="0"),
+    _required("exclusion", Integer, server_default="0"),
     Column("blind", Text),
     Column("judged_at", DateTime),
     Column("revealed_at", DateTime),
@@ -96,18 +96,18 @@ judgments = Table(
     Column("model_right", Boolean),
     Column("highlights_sensible", Boolean),
     Column("cause", Text),
-    Column("note", Text, nullable=False),
-    Column("passed", Boolean, nullable=False, server_default=false()),  # Next, on its verdict
+    _required("note", Text),
+    _required("passed", Boolean, server_default=false()),  # Next, on its verdict
 )
 
 # An annotator's change to a story's plot, which makes the other ending right.
 twins = Table(
     "review_twins",
     metadata,
-    Column("story_id", Integer, _parent("stories"), primary_key=True),
-    Column("annotator_id", Integer, _parent("annotators"), primary_key=True),
-    Column("plot", JSON, nullable=False),
-    Column("answer", Integer, nullable=False),
+    link("story_id", "review_stories", primary_key=True),
+    link("annotator_id", "review_annotators", primary_key=True),
+    _required("plot", JSON),
+    _required("answer", Integer),
     Column("accepted", Boolean),  # by the owner; none until they have decided
 )
 
@@ -116,59 +116,59 @@ sign_outs = Table(
     "review_sign_outs",
     metadata,
     Column("digest", Text, primary_key=True),
-    Column("expiry", BigInteger, nullable=False),  # Unix time
+    _required("expiry", BigInteger),  # Unix time
 )
 
 rooms = _numbered(
     "review_rooms",
-    Column("title", Text, nullable=False),
-    Column("code", Text, nullable=False, unique=True),
+    _required("title", Text),
+    _required("code", Text, unique=True),
     Column("audience_token", Text),  # what a phone gets for the code
     Column("lecturer_token", Text),  # not hashed, so that the owner can take the room up again
-    Column("version", Integer, nullable=False),  # counts the changes that phones should hear of
-    Column("heading", Text, nullable=False),  # of the slide that is up
+    _required("version", Integer),  # counts the changes that phones should hear of
+    _required("heading", Text),  # of the slide that is up
     Column("showing", Integer),  # that slide's question
-    Column("inviting", Boolean, nullable=False),  # whether that slide asks for stories
-    Column("created_at", DateTime, nullable=False),
+    _required("inviting", Boolean),  # whether that slide asks for stories
+    _required("created_at", DateTime),
     Column("closed_at", DateTime),
 )
 
 phones = _numbered(
     "review_phones",
-    Column("room_id", Integer, _parent("rooms"), nullable=False),
-    Column("digest", Text, nullable=False),  # of the browser's secret and the room's token
+    link("room_id", "review_rooms"),
+    _required("digest", Text),  # of the browser's secret and the room's token
     UniqueConstraint("room_id", "digest"),
 )
 
 questions = _numbered(
     "review_questions",
-    Column("room_id", Integer, _parent("rooms"), nullable=False),
-    Column("digest", Text, nullable=False),  # of the story's text
-    Column("plot", JSON, nullable=False),
-    Column("endings", JSON, nullable=False),
+    link("room_id", "review_rooms"),
+    _required("digest", Text),  # of the story's text
+    _required("plot", JSON),
+    _required("endings", JSON),
     Column("label", Integer),
-    Column("checkpoint", Text, nullable=False),
-    Column("margin", Double, nullable=False),
-    Column("stage", Integer, nullable=False),
+    _required("checkpoint", Text),
+    _required("margin", Double),
+    _required("stage", Integer),
     UniqueConstraint("room_id", "digest"),
 )
 
 votes = Table(
     "review_votes",
     metadata,
-    Column("question_id", Integer, _parent("questions"), primary_key=True),
-    Column("phone_id", Integer, _parent("phones"), primary_key=True, index=True),
-    Column("answer", Text, nullable=False),
-    Column("voted_at", DateTime, nullable=False),
+    link("question_id", "review_questions", primary_key=True),
+    link("phone_id", "review_phones", primary_key=True, index=True),
+    _required("answer", Text),
+    _required("voted_at", DateTime),
 )
 
 submissions = _numbered(
     "review_submissions",
-    Column("room_id", Integer, _parent("rooms"), nullable=False, index=True),
-    Column("phone_id", Integer, _parent("phones"), nullable=False, index=True),
-    Column("plot", JSON, nullable=False),
-    Column("endings", JSON, nullable=False),
-    Column("label", Integer, nullable=False),
-    Column("sent_at", DateTime, nullable=False),
+    link("room_id", "review_rooms", index=True),
+    link("phone_id", "review_phones", index=True),
+    _required("plot", JSON),
+    _required("endings", JSON),
+    _required("label", Integer),
+    _required("sent_at", DateTime),
     Column("picked_at", DateTime),
 )

@@ -10,11 +10,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from demn.inference.results import Explanation
-from demn.text.story import Story
 from demn.view import assets, story_data, theme
 
 if TYPE_CHECKING:
-    from demn.inference.predictor import Model
     from demn.inference.probes import Shares
 
 _ENTRY = "explore/static/standalone.js"
@@ -28,13 +26,6 @@ class Measured:
     explanation: Explanation
     effects: Sequence[float | None] | None = None  # by word; they shade the story
     shares: "Shares | None" = None  # with these, the page has Look inside
-
-
-def measure(model: "Model", story: Story) -> Measured:
-    """With each word's effect, which takes one more reading of the story for each word."""
-    from demn.inference import explain, probes
-
-    return Measured(explain.explain(model, story), probes.all_effects(model, story))
 
 
 def page(stories: Iterable[Measured], *, talk: bool = False, bare: bool = False) -> str:

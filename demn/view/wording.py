@@ -12,10 +12,11 @@ FLAT = 2.0  # weights are called even until the largest is this many times the e
 SLIGHT = 0.1  # a change of margin too small to speak of
 TOSS_UP = 0.62  # a margin below this is less than 65% sure
 SMALL_MODEL = "BiLSTM is the 2018 network, which barely reads the plot."
+_PLURALS = {"story": "stories", "person": "people"}
 
 
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else _PLURALS.get(noun, noun + 's')}"
 
 
 def quoted(words: Sequence[str]) -> str:

@@ -133,8 +133,14 @@ def test_the_model_is_revealed_only_after_the_answer_which_then_stands(database,
     person.reveal(card.story, recorder)
     with pytest.raises(DemnError, match="blind answer stands"):
         person.undo(card.story, None)
-    check = Check(str(card.endings.index(wrong(A)) + 1), False, True, "negation", "Hm.")
-    person.check(card.story, asdict(check), Check())
+    check = Check(
+        revised=str(card.endings.index(wrong(A)) + 1),
+        model_right=False,
+        highlights_sensible=True,
+        cause="negation",
+        note="Hm.",
+    )
+    person.check(card.story, dict(check), Check())
     assert person.reveal(card.story, recorder).check == check
     judge(other, right(A))
     assert other.reveal(card.story, recorder).check == Check()
@@ -481,7 +487,9 @@ def test_a_stale_check_changes_only_its_own_fields_and_overwrites_none(database,
         assert person.check(story, first, blank) == Check(**first)
     stored = person.check(story, {"model_right": True, "note": "Second.", "revised": "2"}, blank)
     assert stored == Check(**first, model_right=True)
-    assert person.check(story, {"revised": "2"}, stored) == replace(stored, revised="2")
+    assert person.check(story, {"revised": "2"}, stored) == stored.model_copy(
+        update={"revised": "2"}
+    )
 
 
 def test_a_stale_undo_leaves_a_newer_answer(database):

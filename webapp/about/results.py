@@ -113,7 +113,7 @@ def _stories(table: Table) -> None:
         if story_id in ids
     }
     for title, right in tested.items():
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with widgets.row():
             # A link would start a new session, and lose what the other pages hold.
             if st.button(title, disabled=title not in at_hand):
                 links.open_in_explore(at_hand[title], model)

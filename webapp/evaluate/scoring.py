@@ -11,7 +11,7 @@ from demn.engine import engine
 from demn.view.wording import counted
 from webapp.evaluate.job import Job
 from webapp.evaluate.results import TEST_SET, Results, recorded
-from webapp.shared import plain, sessions, status
+from webapp.shared import plain, sessions, status, widgets
 from webapp.shared.upload import Chosen
 
 Jobs = dict[str, Job]  # by model, in the order of their starts, and all on the same stories
@@ -73,7 +73,7 @@ def _is_busy() -> bool:
 
 
 def _offer(jobs: Jobs, chosen: Chosen, names: Sequence[str]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with widgets.row():
         for place, name in enumerate(names):
             model, job = metadata.title(name), jobs.get(name)
             if engine.answering(name) != name:
@@ -82,7 +82,7 @@ def _offer(jobs: Jobs, chosen: Chosen, names: Sequence[str]) -> None:
             if not (job and job.chosen is chosen):
                 job = Job(chosen, name, sessions.visitor())
             if job.remaining:
-                count = counted(job.remaining, "story", "stories")
+                count = counted(job.remaining, "story")
                 label = f"Score {'the other ' * bool(job.predictions)}{count} with {model}"
                 # Not a callback, which Streamlit would keep, with the stories, for the session.
                 if st.button(label, type="primary", key=f"score-{place}"):

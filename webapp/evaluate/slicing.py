@@ -15,7 +15,7 @@ from demn.inference import visitors
 from demn.progress import chunks
 from webapp.evaluate.job import CHUNK
 from webapp.evaluate.results import Results
-from webapp.shared import bars, plain
+from webapp.shared import bars, plain, widgets
 from webapp.shared.bars import Bar
 
 MOST_VALUES = 100  # in a column; with more it holds notes or ids, not groups
@@ -25,7 +25,7 @@ _TITLES = {slices.ENDINGS_ALONE: "Whether the endings alone suffice"}
 def show(results: Results, both: Comparison | None, key: str) -> Slice | None:
     """The slice that is open."""
     with st.container(border=True):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with widgets.row():
             st.subheader("Where it goes wrong", anchor=False, width="content")
             choices = _choices(results)
             title = st.selectbox(

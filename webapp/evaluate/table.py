@@ -26,7 +26,7 @@ def show(results: Results, both: Comparison | None, within: Slice | None, key: s
     if both:
         filters |= {"Fixed": both.fixed, "Broken": both.broken, "Disagree": both.disagreements}
     kinds = [name for name, places in filters.items() if places]
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with widgets.row():
         show_key = f"show-{key}-{'-'.join(kinds)}"
         kind = widgets.choice("Show", kinds, show_key, label_visibility="collapsed")
         order = st.selectbox(
@@ -47,7 +47,7 @@ def show(results: Results, both: Comparison | None, within: Slice | None, key: s
         )
     places = set(filters[kind]).intersection(within.places) if within else filters[kind]
     shown = results.arranged(places, search, order)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with widgets.row():
         inside = f", in the slice “{within.value}”" if within else ""
         plain.notice(f"{len(shown):,} of {len(results.rows):,} shown{inside}", "line")
         page = widgets.one_page(shown, PAGE, f"page-{key}-{hash(tuple(shown))}")
@@ -103,7 +103,7 @@ def _ending(number: int, prediction: Prediction, other: Prediction | None) -> st
 
 
 def _downloads(results: Results) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with widgets.row():
         for format, title in FORMAT_NAMES.items():
             st.link_button(
                 f"Download {title}",

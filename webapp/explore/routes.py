@@ -1,18 +1,17 @@
 """What Explore's component calls. They keep no state, so they outlast a restart."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any, Literal
 
 from pydantic import Field
-from starlette.routing import Route
 
-from demn.data import samples
 from demn.engine import engine
 from demn.errors import DemnError
 from demn.inference import visitors
 from demn.inference.results import Explanation, fitting_of
 from demn.view import html, story_data, wording
-from webapp.explore import differences, embed, solving, stories
+from webapp.explore import differences, solving, stories
+from webapp.routing import scripts
 from webapp.routing.endpoints import Body, post, ready_model
 from webapp.shared import links, status
 
@@ -26,8 +25,7 @@ class Linked(Body):
     answer: Literal[1, 2] | None = None  # where only the visitor knows the right ending
 
     def explain(self) -> Explanation:
-        story = samples.recognise(links.decode(self.story))[0]
-        story = replace(story, answer=self.answer or story.answer)
+        story = links.recognise(self.story, self.answer)
         with visitors.in_detail():
             return engine.explain(story, ready_model(self.checkpoint))
 
@@ -101,5 +99,6 @@ ROUTES = [
     post("/ui/explore/compare", Pair, lambda b: differences.mark(*map(links.decode, b.stories))),
     post("/ui/explore/place", stories.Place, stories.Place.answer, limited=False),
     post("/ui/explore/status", Body, lambda _: status.loading(), limited=False),
-    Route("/embed", embed.page),
+    # A story and its explanation alone, for another site's frame.
+    scripts.page("/embed", "DEMN", "explore/static/embed.js"),
 ]

@@ -155,7 +155,7 @@ class Variant(StoryRequest):
     kind: Literal["twin", "genders", "names"]
 
     def find(self) -> Story:
-        story = samples.recognise(links.decode(self.story))[0]
+        story = links.recognise(self.story)
         if self.kind == "twin":
             return samples.twin(story) or story
         engine.wait()

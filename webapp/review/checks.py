@@ -65,8 +65,7 @@ def _chart(
             stories.setdefault(entry.number, (entry, []))[1].append(judgment)
     sizes = sorted(((label, len(each)) for label, each in tagged.items()), key=lambda x: -x[1])
     drawn = [
-        bars.Bar(label, size / sizes[0][1], counted(size, "story", "stories"), size)
-        for label, size in sizes
+        bars.Bar(label, size / sizes[0][1], counted(size, "story"), size) for label, size in sizes
     ]
     opened = bars.chart(drawn, f"review-cause-{found.id}")
     return list(tagged[opened].values()) if opened else []

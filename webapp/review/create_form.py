@@ -78,7 +78,7 @@ def form(recorder: Recorder, key: str) -> int | None:
             plain.notice(engine.status(name).reason or f"{metadata.title(name)} is still loading.")
         status.follow(drawn)
         size = "up to " * (which in {_MISTAKES, _DISAGREEMENTS})
-        size += counted(count, "story", "stories")
+        size += counted(count, "story")
         label = f"Make a set of {size}" if pool else "Make a set"
         if not (st.button(label, type="primary", disabled=not pool or bool(absent)) and pool):
             return None
@@ -104,7 +104,7 @@ def _pool(key: str, sent: handover.Sent | None) -> _Pool | None:
     source = choice("Stories", [*[_SENT] * bool(sent), *_SOURCES], f"{key}-source")
     if sent and source == _SENT:
         pool = _Pool(sent.name, sent.rows, filters=sent.filters)
-        plain.notice(f"{pool.described()}: {counted(len(pool.rows), 'story', 'stories')}")
+        plain.notice(f"{pool.described()}: {counted(len(pool.rows), 'story')}")
         return pool
     corpus = _SOURCES[source]
     if corpus is None:

@@ -23,7 +23,7 @@ from webapp.review import (
     set_settings,
     twins,
 )
-from webapp.shared import access, plain
+from webapp.shared import access, plain, widgets
 
 _NEW = "new"
 
@@ -112,7 +112,7 @@ def _figures(found: Records) -> str:
     lacking = sum(max(0, found.per_story - len(entry.answers)) for entry in entries)
     paired = sum(len(entry.answers) > 1 for entry in entries)
     alpha = agreement.alpha(entry.answers for entry in entries)
-    basis = f"blind answers to {counted(paired, 'story', 'stories')}"
+    basis = f"blind answers to {counted(paired, 'story')}"
     if alpha is None:
         basis = (
             "undefined while all answers are alike" if paired else "needs two answers to a story"
@@ -135,7 +135,7 @@ def _facts(found: Records) -> str:
     model = " ".join([metadata.title(found.checkpoint), *dict.fromkeys(identities)])
     facts = [
         found.source,
-        f"{counted(found.per_story, 'person', 'people')} a story",
+        f"{counted(found.per_story, 'person')} a story",
         f"revealed: {constants.REVEALS[found.reveal].lower()}",
         model,
     ]
@@ -146,7 +146,7 @@ def _facts(found: Records) -> str:
 
 def _invitation(review: ReviewSet, found: Records) -> None:
     with st.container(border=True, key="invitation", gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with widgets.row():
             st.markdown("**Invitation link**", width="content")
             if not found.invitation:
                 plain.notice("Revoked. People who have joined can still work.", "line")

@@ -38,7 +38,7 @@ def show(review: ReviewSet, found: Records) -> None:
         key = f"dispute-{found.id}-{entry.number}"
         with st.container(border=True, key=key):
             st.html(_card(entry, found))
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with widgets.row():
                 st.markdown("Settled as" if entry.ruling else "Settle as", width=72)
                 for answer, name in markup.ANSWER_NAMES.items():
                     ruled = answer == entry.ruling

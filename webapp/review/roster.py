@@ -103,7 +103,7 @@ def _work(review: ReviewSet, found: Records, member: Member) -> None:
 
     def reassign() -> str:
         given, freed = review.reassign(member.id, st.session_state[key] or None)
-        return f"{counted(given, 'story', 'stories')} handed over, {freed} open to everyone."
+        return f"{counted(given, 'story')} handed over, {freed} open to everyone."
 
     st.caption("Stories in hand wait for this person until you reassign them.")
     with st.container(horizontal=True):

@@ -49,16 +49,8 @@ class Twinned(Answered):
     plot: str
 
 
-class Marks(Body):
-    revised: Answer | None = None
-    model_right: bool | None = None
-    highlights_sensible: bool | None = None
-    cause: str | None = None
-    note: str = ""
-
-
 class Checked(OnStory):
-    changes: Marks
+    changes: Check
     seen: Check
 
 

@@ -22,7 +22,7 @@ def show(review: ReviewSet, found: Records) -> None:
         given = counted(sum(len(entry.judgments) for entry in found.entries), "judgment")
         plain.notice(
             f"Deleting set {found.id}, “{found.title}”, removes its "
-            f"{counted(len(found.entries), 'story', 'stories')}, {people} and {given} for good.",
+            f"{counted(len(found.entries), 'story')}, {people} and {given} for good.",
             "line",
         )
         sure = st.checkbox("I have exported what I need", key=f"review-sure-{found.id}")

@@ -28,7 +28,7 @@ def chart(bars: Sequence[Bar], key: str) -> str | None:
     with st.container(gap="xxsmall"):
         for n, bar in enumerate(widgets.one_page(bars, PAGE, f"{key}-page")):
             is_open = bar.label == opened
-            with st.container(horizontal=True, vertical_alignment="center", key=f"bar-{key}-{n}"):
+            with widgets.row(f"bar-{key}-{n}"):
                 st.html(_drawn(bar, is_open=is_open))
                 st.button(
                     "Close" if is_open else f"Show {bar.stories:,}",

@@ -3,12 +3,13 @@
 import base64
 import json
 import zlib
+from dataclasses import replace
 from typing import Any, TypeVar
-from urllib.parse import quote
 
 import streamlit as st
 from pydantic import TypeAdapter
 
+from demn.data import samples
 from demn.errors import DemnError, reported
 from demn.text.story import MAX_CHARACTERS, Story, StoryError
 
@@ -49,8 +50,10 @@ def decode(code: str) -> Story:
         raise DemnError(DAMAGED) from error
 
 
-def fragment(story: Story, model: str) -> str:
-    return f"#s={encode(story)}&m={quote(model)}"
+def recognise(code: str, answer: int | None = None) -> Story:
+    """With the id and the right ending of a story that we know, unless `answer` gives another."""
+    story = samples.recognise(decode(code))[0]
+    return replace(story, answer=answer or story.answer)
 
 
 def open_in_explore(story: Story, model: str) -> None:

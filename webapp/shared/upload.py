@@ -11,7 +11,7 @@ from demn.errors import DemnError
 from demn.files import MAX_UPLOAD_BYTES, Columns, ParsedFile, Preview, StoryRow, Upload
 from demn.view.wording import counted
 from webapp import compat
-from webapp.shared import plain
+from webapp.shared import plain, widgets
 from webapp.shared.preview import broken_rows, first_rows
 from webapp.shared.upload_memory import Reservation
 
@@ -147,7 +147,7 @@ def _table_controls(file: _File, sheets: tuple[str, ...], preview: Preview | Non
         pick(sheet, st.session_state[header_key])
 
     sheet, header = (preview.sheet, preview.has_header) if preview else (file.sheet, file.header)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with widgets.row():
         if preview:
             plain.notice(f"{file.name}: {counted(preview.count, 'row')}", "line")
         if len(sheets) > 1:

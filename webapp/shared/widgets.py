@@ -4,8 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 T = TypeVar("T")
+
+
+def row(key: str | None = None) -> DeltaGenerator:
+    """A line of controls and text."""
+    return st.container(horizontal=True, vertical_alignment="center", key=key)
 
 
 def choice(label: str, options: Sequence[T], key: str, first: T | None = None, **more: Any) -> T:

@@ -3,10 +3,6 @@
 from contextlib import suppress
 from typing import Any
 
-from starlette.requests import Request
-from starlette.responses import HTMLResponse
-from starlette.routing import Route
-
 from demn.checkpoint import metadata
 from demn.checkpoint.metadata import Checkpoint
 from demn.engine import engine
@@ -54,14 +50,6 @@ def _offline(_: Body) -> dict[str, str]:
     return {"html": html.packed("DEMN talk", "talk/static/offline.js", None, css)}
 
 
-async def _phone_page(_: Request) -> HTMLResponse:
-    script = f'<script type="module" src="{scripts.address("talk/static/phone.js")}"></script>'
-    body = f"{script}<main><noscript>This page needs JavaScript.</noscript></main>"
-    css = assets.sheet("talk", "phone") + assets.sheet("talk", "inbox")
-    policy = "default-src 'self'; img-src data:"
-    return HTMLResponse(html.document("Join the talk · DEMN", policy, body, css))
-
-
 ROUTES = [
     post("/ui/talk/model", Body, _model, limited=False),
     post("/ui/talk/ready", Body, lambda _: ready_talk.make(ready_model(None)).to_json()),
@@ -69,5 +57,11 @@ ROUTES = [
     post("/ui/talk/read", TalkStory, _read),
     post("/ui/talk/split", Typed, lambda b: TalkStory.of(b.story()).model_dump(exclude_none=True)),
     post("/ui/talk/offline", Body, _offline),
-    Route("/join", _phone_page),
+    scripts.page(
+        "/join",
+        "Join the talk · DEMN",
+        "talk/static/phone.js",
+        body="<main><noscript>This page needs JavaScript.</noscript></main>",
+        css=assets.sheet("talk", "phone") + assets.sheet("talk", "inbox"),
+    ),
 ]

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from demn.data import samples
 from demn.engine import engine
 from demn.errors import DemnError, reported
 from demn.review.constants import MAX_NAME
@@ -102,10 +101,6 @@ class _Link(BaseModel):
     checkpoint: str
     answer: Literal[1, 2] | None = None
 
-    def told(self) -> TalkStory:
-        story = samples.recognise(links.decode(self.code))[0]
-        return TalkStory.of(replace(story, answer=self.answer or story.answer), self.checkpoint)
-
 
 class _Links(BaseModel):
     """Format 1: the stories that Explore collects."""
@@ -145,7 +140,10 @@ def _checked(text: str) -> Talk:
 
 
 def _upgrade(old: _Links) -> Talk:
-    stories = [link.told() for link in old.stories]
+    stories = [
+        TalkStory.of(links.recognise(link.code, link.answer), link.checkpoint)
+        for link in old.stories
+    ]
     steps = [
         {"kind": kind, "story": n} for n in range(len(stories)) for kind in _FIRST_FORMAT_STEPS
     ]

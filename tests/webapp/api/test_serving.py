@@ -11,8 +11,8 @@ from demn.checkpoint import metadata
 from demn.engine import engine
 from demn.errors import DemnError
 from tests.cli.test_cli import one_line_error
+from tests.pages import address
 from tests.support import STORY, local_host, serving
-from webapp.shared import links
 
 BODY = {"plot": STORY.plot, "endings": STORY.endings}
 CALL = """([url, body]) => fetch(url, {
@@ -53,7 +53,7 @@ def test_a_folder_is_offered_by_name_and_only_named_sites_may_call(
         assert new_page(named).evaluate(CALL, call)["checkpoint"] == "bilstm"
         assert new_page(other).evaluate(CALL, call) == "refused"
 
-        page = new_page(f"{server.url}/{links.fragment(STORY, 'my model')}")
+        page = new_page(address(server, STORY, model="my%20model"))
         margin = page.locator("[data-margin]").first
         expect(margin).to_be_attached()
         assert float(margin.get_attribute("data-margin")) == pytest.approx(wanted.margin, abs=1e-3)
