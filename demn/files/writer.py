@@ -11,6 +11,7 @@ from demn.errors import DemnError
 from demn.files.cells import Cell, guard, plain, quoted, text
 from demn.files.columns import is_known
 from demn.files.workbook import Flat, check_cells, stream_workbook
+from demn.progress import chunks
 from demn.text.story import Story
 
 Format = Literal["csv", "xlsx", "jsonl"]
@@ -20,7 +21,7 @@ MEDIA_TYPES: dict[Format, str] = {
     "jsonl": "application/jsonl",
 }
 Rows = Callable[[], Iterable[Mapping[str, object]]]
-_PIECE = 2**16  # bytes
+_PIECE = 50  # rows
 
 
 def story_cells(
@@ -75,13 +76,7 @@ def _csv_lines(grid: Iterable[list[Flat]]) -> Iterator[bytes]:
 
 
 def _in_pieces(parts: Iterable[bytes]) -> Iterator[bytes]:
-    piece = bytearray()
-    for part in parts:
-        piece += part
-        if len(piece) >= _PIECE:
-            yield bytes(piece)
-            piece.clear()
-    yield bytes(piece)
+    yield from map(b"".join, chunks(parts, _PIECE))
 
 
 def _column_order(rows: Iterable[Mapping[str, object]]) -> list[str]:

@@ -9,9 +9,9 @@ import numpy as np
 from demn.experiments.findings import Table
 from demn.experiments.paper import BASELINES, CURVES, GROUPS, SETTINGS
 from demn.view.theme import GREY
+from webapp.shared.vega import ACCENT, INK, spec
 
-OURS, PAPER = "#6f79e0", "#c98a00"  # as in static/results.css
-_INK: dict[str, Any] = {"titleColor": "currentColor", "labelColor": "currentColor"}
+OURS, PAPER = ACCENT, "#c98a00"  # as in static/results.css
 _GRID: dict[str, Any] = {"gridColor": GREY, "gridOpacity": 0.25}
 _LOWEST = 0.65  # published figures below this are given in words, and do not stretch the scale
 _ROW = 27  # pixels
@@ -29,7 +29,7 @@ def accuracies(table: Table) -> dict[str, Any]:
     )
 
     def x(field: str, side: Any = "top") -> alt.X:
-        axis = alt.Axis(format=".0%", tickCount=5, orient=side, labelFlush=False, **_INK, **_GRID)
+        axis = alt.Axis(format=".0%", tickCount=5, orient=side, labelFlush=False, **INK, **_GRID)
         return alt.X(f"{field}:Q", scale=scale, axis=axis, title=None)
 
     base = alt.Chart().encode(y=alt.Y("place:O", axis=None))
@@ -54,7 +54,7 @@ def accuracies(table: Table) -> dict[str, Any]:
             align="left", dx=-176, dy=3, fontWeight=700, **text
         ),
     ]
-    return _spec(alt.layer(*layers), rows + runs, _ROW * len(rows) + 30)
+    return spec(alt.layer(*layers), _ROW * len(rows) + 30) | {"data": {"values": rows + runs}}
 
 
 def _rows(table: Table) -> list[dict[str, Any]]:
@@ -99,17 +99,15 @@ def curves(table: Table, field: str) -> dict[str, Any]:
     ]
     labels = list(CURVES.values())
     legend = alt.Legend(
-        orient="top", title=None, symbolType="stroke", symbolSize=500, symbolOpacity=1, **_INK
+        orient="top", title=None, symbolType="stroke", symbolSize=500, symbolOpacity=1, **INK
     )
     colours = alt.Scale(domain=labels, range=[OURS, "#d1495b", "#12a3a3", GREY])
     dashes = alt.Scale(domain=labels, range=[[1, 0], [7, 3], [2, 2], [9, 3, 2, 3]])
     epochs = alt.Scale(domain=[1, table.results.conditions.epochs], nice=False)
     base = alt.Chart().encode(
-        x=alt.X(
-            "epoch:Q", title="Epoch", scale=epochs, axis=alt.Axis(tickMinStep=1, grid=False, **_INK)
-        )
+        x=alt.X("epoch:Q", title="Epoch", scale=epochs).axis(tickMinStep=1, grid=False, **INK)
     )
-    axis = alt.Axis(format=".0%", tickCount=5, **_INK, **_GRID)
+    axis = alt.Axis(format=".0%", tickCount=5, **INK, **_GRID)
     layers = [
         base.mark_area(opacity=0.1, aria=False).encode(
             y="low:Q", y2="high:Q", fill=alt.Fill("features:N", scale=colours, legend=None)
@@ -121,12 +119,5 @@ def curves(table: Table, field: str) -> dict[str, Any]:
         ),
     ]
     # Otherwise the bands' lack of a legend hides the lines' too.
-    return _spec(alt.layer(*layers).resolve_scale(fill="independent"), points, 300)
-
-
-def _spec(chart: Any, rows: list[dict[str, Any]], height: int) -> dict[str, Any]:
-    chart.data = alt.Data(values=[])
-    spec = chart.properties(height=height, background="transparent").to_dict()
-    return {key: spec[key] for key in spec.keys() - {"datasets", "config"}} | {
-        "data": {"values": rows}
-    }
+    chart = alt.layer(*layers).resolve_scale(fill="independent")
+    return spec(chart, 300) | {"data": {"values": points}}

@@ -56,8 +56,7 @@ def _figures(table: Table) -> None:
     ]
     luck = f"±{wording.points(wording.luck(table))}"
     figures.append(("Luck of the seed", luck, "points between two runs, 19 times in 20"))
-    with st.container(horizontal=True, border=True):
-        widgets.figures(figures, "stretch")
+    widgets.figures(figures, boxed=True)
 
 
 def _claims(table: Table) -> None:

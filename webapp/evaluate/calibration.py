@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any
 import altair as alt
 
 from demn.view.theme import GREY
+from webapp.shared.vega import ACCENT, INK, spec
 
 if TYPE_CHECKING:
     from demn.evaluation.metrics import Bin
-
-_ACCENT = "#6f79e0"  # the theme's, lightened to hold on both backgrounds
 
 
 def sentence(bins: Sequence["Bin"]) -> str:
@@ -31,26 +30,18 @@ def chart(bins: Sequence["Bin"]) -> dict[str, Any]:
 
 @cache
 def _spec() -> dict[str, Any]:
-    ink: dict[str, Any] = {"titleColor": "currentColor", "labelColor": "currentColor"}
-    axis = alt.Axis(format=".0%", tickCount=5, titleFontSize=13, **ink)
+    axis = alt.Axis(format=".0%", tickCount=5, titleFontSize=13, **INK)
     base = alt.Chart().encode(
-        x=alt.X(
-            "confidence:Q",
-            title="How sure",
-            scale=alt.Scale(domain=[0.5, 1], zero=False),
-            axis=axis,
-        ),
-        y=alt.Y("accuracy:Q", title="How often right", scale=alt.Scale(domain=[0, 1]), axis=axis),
+        x=alt.X("confidence:Q", title="How sure", axis=axis).scale(domain=[0.5, 1], zero=False),
+        y=alt.Y("accuracy:Q", title="How often right", axis=axis).scale(domain=[0, 1]),
     )
     perfect = alt.Chart().mark_rule(color=GREY, strokeDash=[4, 4], aria=False)
-    legend = alt.Legend(title="Stories", format=",d", tickCount=3, tickMinStep=1, **ink)
+    legend = alt.Legend(title="Stories", format=",d", tickCount=3, tickMinStep=1, **INK)
     layers = [
         perfect.encode(x=alt.datum(0.5), y=alt.datum(0.5), x2=alt.datum(1), y2=alt.datum(1)),
-        base.mark_line(color=_ACCENT, strokeWidth=1.5, aria=False),
-        base.mark_circle(color=_ACCENT, opacity=1).encode(
-            size=alt.Size(
-                "stories:Q", scale=alt.Scale(range=[16, 320], domainMin=1), legend=legend
-            ),
+        base.mark_line(color=ACCENT, strokeWidth=1.5, aria=False),
+        base.mark_circle(color=ACCENT, opacity=1).encode(
+            size=alt.Size("stories:Q", legend=legend).scale(range=[16, 320], domainMin=1),
             tooltip=[
                 alt.Tooltip("confidence:Q", title="Sure", format=".1%"),
                 alt.Tooltip("accuracy:Q", title="Right", format=".1%"),
@@ -58,9 +49,4 @@ def _spec() -> dict[str, Any]:
             ],
         ),
     ]
-    spec = (
-        alt.layer(*layers, data=alt.Data(values=[]))
-        .properties(height=255, background="transparent")
-        .to_dict()
-    )
-    return {key: value for key, value in spec.items() if key not in {"datasets", "config"}}
+    return spec(alt.layer(*layers), 255)

@@ -24,7 +24,7 @@ def figures(results: Results) -> None:
     with cards[0]:
         st.subheader(_headline(model, report), anchor=False)
         plain.notice(f"{results.source} · checkpoint {results.checkpoint.identity}", "line")
-        _metrics(_measures(report))
+        widgets.figures(_measures(report))
         for text in _caveats(report):
             plain.notice(text)
         if not report["labelled"]:
@@ -40,11 +40,6 @@ def figures(results: Results) -> None:
             width="stretch",
             alt="How often the model is right, against how sure it is",
         )
-
-
-def _metrics(measures: list[tuple[str, str, str]]) -> None:
-    with st.container(horizontal=True):
-        widgets.figures(measures, 155)
 
 
 def _accuracy(report: Report) -> tuple[str, str]:
@@ -97,7 +92,7 @@ def comparison(baseline: Results, results: Results) -> Comparison | None:
         st.subheader(f"Against {baseline.model}, {results.model} {changes}", anchor=False)
         scores = [(each.model, *_accuracy(each.report)) for each in (baseline, results)]
         gain = 100 * (results.report["accuracy"] - baseline.report["accuracy"])
-        _metrics([*scores, ("Change", f"{gain:+.1f}", "points")])
+        widgets.figures([*scores, ("Change", f"{gain:+.1f}", "points")])
         plain.notice(conclusion(both.p), "line")
         seen = [each.report["trained_on"] for each in (baseline, results)]
         if seen[0] != seen[1]:

@@ -108,12 +108,11 @@ def _address(request: Request) -> str:
 
 
 async def _read(request: Request, body_type: type[B]) -> B:
-    too_large = HTTPException(413, f"The request is over {MOST_BYTES:,} bytes.")
     received = b""
     async for chunk in request.stream():
         received += chunk
         if len(received) > MOST_BYTES:
-            raise too_large
+            raise HTTPException(413, f"The request is over {MOST_BYTES:,} bytes.")
     try:
         return body_type.model_validate_json(received)
     except ValidationError as error:

@@ -1,7 +1,7 @@
 """Streamlit's widgets, as several pages set them up."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -22,10 +22,11 @@ def choice(label: str, options: Sequence[T], key: str, first: T | None = None, *
     )
 
 
-def figures(cards: Iterable[tuple[str, str, str]], width: int | Literal["stretch"]) -> None:
-    """Each card is a name, a value and a remark. They go in a horizontal container."""
+def figures(cards: Iterable[tuple[str, str, str]], *, boxed: bool = False) -> None:
+    """Each card is a name, a value and a remark. In a box, they share its width."""
+    line = st.container(horizontal=True, border=boxed)
     for label, value, remark in cards:
-        with st.container(width=width, gap=None):
+        with line.container(width="stretch" if boxed else 155, gap=None):
             st.metric(label, value)
             st.caption(remark)
 

@@ -1,9 +1,8 @@
 """The talk that ships. Its stories are model-written, and chosen to suit the model that answers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
 
 from demn.checkpoint.metadata import Checkpoint
 from demn.data import samples
@@ -12,7 +11,6 @@ from demn.errors import DemnError
 from demn.text.story import Story
 from webapp.talk.talk_file import Talk, TalkStory
 
-T = TypeVar("T")
 _CLEAR = 0.6  # a flip from 49% to 51% would show nothing
 _TASK = "snow-day"
 _GIVEAWAYS = "first-loaf", "library-card", "new-kid"  # by their endings
@@ -45,7 +43,8 @@ def make(checkpoint: str) -> Talk:
         return lean if story.answer == 1 else -lean
 
     twists = [(examples[name], _twisted(examples[name], n, text)) for name, n, text in _TWISTS]
-    before, after = _first(twists, lambda pair: all(map(is_clearly_right, pair)))
+    # If none suits, any will do: a slide says only what the model really did.
+    before, after = next((pair for pair in twists if all(map(is_clearly_right, pair))), twists[0])
     giveaway = max((examples[name] for name in _GIVEAWAYS), key=given_away_by)
     stories = [examples[_TASK], samples.opening(), giveaway, before, after]
     stories.append(_hardest(checkpoint, [s for s in examples.values() if s not in stories]))
@@ -67,11 +66,6 @@ def make(checkpoint: str) -> Talk:
     ]
     told = list(map(TalkStory.of, stories))
     return Talk.model_validate({"title": "Which ending fits?", "stories": told, "slides": slides})
-
-
-def _first(candidates: list[T], suits: Callable[[T], bool]) -> T:
-    """If none suits, any will do: a slide says only what the model really did."""
-    return next(filter(suits, candidates), candidates[0])
 
 
 def _twisted(story: Story, place: int, sentence: str) -> Story:
