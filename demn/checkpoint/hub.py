@@ -28,9 +28,7 @@ class Pinned(NamedTuple):
 
 Source = Pinned | DebertaConfig  # a name on the hub with its revision, or a folder's absolute path
 BERT = Pinned("google-bert/bert-base-cased", "cd5ef92a9fb2f889e972770a36d4ed042daf221e")
-DEBERTA_BASE = Pinned(
-    "cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7"
-)
+DEBERTA_BASE = Pinned(DebertaConfig().backbone, DebertaConfig().revision)
 DEBERTA_LARGE = Pinned(
     "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
     "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",

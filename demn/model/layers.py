@@ -49,24 +49,6 @@ class _Dot(torch.autograd.Function):
         return gradient @ y, gradient.mT.contiguous() @ x
 
 
-class _Reorder(torch.autograd.Function):
-    """x[order], for a permutation: its gradient is a copy, and not a slow scattered sum."""
-
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, order: Tensor, inverse: Tensor) -> Tensor:
-        ctx.inverse = inverse
-        return x.index_select(0, order)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        return gradient.contiguous().index_select(0, ctx.inverse), None, None
-
-
-def _reorder(x: Tensor, order: Tensor, inverse: Tensor) -> Tensor:
-    rows = x.flatten(0, 1)
-    return _Reorder.apply(rows, order, inverse) if x.requires_grad else rows.index_select(0, order)
-
-
 def attention(x: Tensor, y: Segment, bias: Tensor | None = None) -> Tensor:
     """Equation 2: softmax(x yᵀ)."""
     logits = _Dot.apply(x, y.states) if x.requires_grad else x @ y.states.mT  # batch × |x| × |y|
@@ -152,6 +134,6 @@ class BiLSTM(nn.Module):
             order = torch.where(mask, rank, len(steps) + steps).argsort(1)  # masked steps last
             order = (rows + order).T.flatten()  # and time first, as the LSTM computes
             inverse = torch.empty_like(order).scatter_(0, order, places)
-            read = _reorder(x, order, inverse).unflatten(0, mask.T.shape)
-            halves.append(_reorder(lstm(read)[0], inverse, order))
+            read = x.flatten(0, 1).index_select(0, order).unflatten(0, mask.T.shape)
+            halves.append(lstm(read)[0].flatten(0, 1).index_select(0, inverse))
         return torch.cat(halves, -1).view(*mask.shape, -1) * mask[..., None]
