@@ -1,9 +1,9 @@
 // The network as one picture, with this story's numbers in it.
 import { button, h, svg } from "../../shared/static/dom.js";
-import { largest, percent, quote, signed, verdictText } from "../../shared/static/format.js";
+import { counted, largest, percent, quote, signed, verdictText } from "../../shared/static/format.js";
 import { countRead, partsOf, strongestLink } from "../../shared/static/prose.js";
 
-const count = (words) => (countRead(words) === 1 ? "1 word" : `${countRead(words)} words`);
+const count = (words) => counted(countRead(words), "word");
 
 const ARROWS = [
   ["exposition", "distillation", "exposition"],

@@ -1,6 +1,6 @@
 // Challenge it: leave sentences out, test the highlights, switch parts off, ask another model.
 
-import { button, buttons, fill, h, liveOutput, panel, report, small } from "../../shared/static/dom.js";
+import { button, buttons, fill, h, liveOutput, panel, report, says, small } from "../../shared/static/dom.js";
 import { choiceOf, quote, verdictChip } from "../../shared/static/format.js";
 import { turnName } from "../../shared/static/prose.js";
 import { probe } from "./probes.js";
@@ -50,7 +50,7 @@ function checkResult(story, result) {
   const words = result.words.map((n) => quote(story.sentences.flat()[n])).join(", ");
   const [top, random] = [result.top_change, result.random_change].map((change) => change.toFixed(2));
   return [
-    h("p.says", h("b", result.says)),
+    says(h("b", result.says)),
     h(
       "p",
       { "data-top": result.top_change, "data-random": result.random_change },
@@ -77,11 +77,11 @@ function testPanel(story) {
 function switchPanel(story) {
   const parts = { distillation: "Distillation", deem: "The first memory (DEEM)", deeav: "The summary (DEEAV)" };
   for (const [turn, view] of story.views.entries()) parts[view] = turnName(story, turn);
-  const idea = small(
+  const idea = small([
     "This is not a retrained model: the same weights run with a part missing, which they never met in training.",
     story.gated &&
       " With distillation off, every word is let through. With DEEM and DEEAV off, the set-up still arrives through the encoder.",
-  );
+  ]);
   const ask = (off) => probe(story, "switch", { parts: off });
   return panel("switch", "Switch parts off", idea, switches(story, parts, "switched off", ask));
 }

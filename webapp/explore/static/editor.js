@@ -1,8 +1,8 @@
 // The story as a form, in the picture's place.
 
-import { button, fill, growingField, h, small } from "../../shared/static/dom.js";
-import { keyOf } from "../../shared/static/keyboard.js";
-import { storyLayout } from "./picture.js";
+import { button, fill, growingField, h, primary, quiet, small } from "../../shared/static/dom.js";
+import { takeKey } from "../../shared/static/keyboard.js";
+import { namedParts, storyLayout } from "./picture.js";
 
 const PLOT_HINT = "Write or paste about four sentences, and stop just before the end.";
 const ENDING_HINTS = ["One way that it could end", "Another way"];
@@ -53,10 +53,7 @@ export function editor(store, drafts) {
     function onkeydown(event) {
       const submits = kind === "box" ? event.ctrlKey || event.metaKey : !event.shiftKey;
       const atStart = !event.currentTarget.selectionEnd && !event.repeat;
-      const action = { Enter: submits && predict, Backspace: atStart && onBackspace }[keyOf(event)];
-      if (!action) return;
-      event.preventDefault();
-      action();
+      takeKey(event, { Enter: submits && predict, Backspace: atStart && onBackspace });
     }
     return growingField(kind, value, { name, placeholder, "aria-label": label, onkeydown, oninput: remember }).wrapper;
   }
@@ -71,9 +68,8 @@ export function editor(store, drafts) {
       h(`div.option-field.e${n + 1}`, h("b.number", n + 1), field("ending", `Ending ${n + 1}`, text, ENDING_HINTS[n]));
     const options = h("div.endings", endings.map(ending));
     const isBox = typeof plot === "string";
-    const box = () =>
-      h("div.told", h("span.part", "story"), field("box", "Plot", plot, PLOT_HINT), h("span.part", "endings"), options);
-    fill(fields, isBox ? box() : storyLayout(plot.map(sentence), options));
+    if (isBox) fill(fields, namedParts({ story: field("box", "Plot", plot, PLOT_HINT), endings: options }));
+    else fill(fields, storyLayout(plot.map(sentence), options));
     fill(hint, !isBox && small(SPLIT_HINT));
   }
 
@@ -88,12 +84,8 @@ export function editor(store, drafts) {
     fields.querySelector(".problem")?.scrollIntoView({ block: "nearest" });
   }
 
-  const actions = h(
-    "div.buttons.actions",
-    hint,
-    button("Back", () => store.edit(null), { class: "quiet" }),
-    button("Predict", predict, { class: "primary" }),
-  );
+  const back = quiet("Back", () => store.edit(null));
+  const actions = h("div.buttons.actions", hint, back, primary("Predict", predict));
   const form = h("div.editor", { hidden: true }, fields, actions);
   store.watch(["editing"], ({ editing, story }) => {
     form.hidden = !editing;

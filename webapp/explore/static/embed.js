@@ -1,6 +1,6 @@
 // The page at /embed. Its address holds s (the story) and m (the model), as Explore's does.
 import { fragmentOf, readAddress } from "../../shared/static/address.js";
-import { fill, h, small } from "../../shared/static/dom.js";
+import { fill, h, note, small } from "../../shared/static/dom.js";
 import { queueNote } from "./queue.js";
 import { solvedStory } from "./solved.js";
 import { createStore } from "./store.js";
@@ -10,11 +10,7 @@ const [notes, body] = [h("div", { role: "status" }), h("div", small("Reading the
 let solved;
 
 store.watch(["notes", "problems", "delay"], (state) => {
-  const texts = [state.problems.page, state.delay, ...(state.notes ?? [])];
-  fill(
-    notes,
-    texts.map((text) => text && h("p.note", text)),
-  );
+  fill(notes, [state.problems.page, state.delay, state.notes].flat().map(note));
 });
 store.watch(["explanation"], ({ explanation: story }) => {
   if (!story) return;

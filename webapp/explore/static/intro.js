@@ -1,5 +1,5 @@
 // The question, the three ways to begin, and the themed examples.
-import { button, fill, h } from "../../shared/static/dom.js";
+import { button, buttons, dropdown, fill, h, primary, quiet } from "../../shared/static/dom.js";
 
 const KINDS = {
   any: "Any story",
@@ -12,11 +12,9 @@ const KINDS = {
 /** @param {Store} store */
 export function intro(store, startTour) {
   const sample = () => store.sample(kind.value);
-  const kinds = Object.entries(KINDS).map(([value, label]) => h("option", { value }, label));
-  const kind = h("select", { "aria-label": "Kind of story to sample", onchange: sample }, kinds);
-  const actions = h(
-    "div.buttons",
-    button("Write your own", () => store.edit("new"), { class: "primary" }),
+  const kind = dropdown(KINDS, { "aria-label": "Kind of story to sample", onchange: sample });
+  const actions = buttons(
+    primary("Write your own", () => store.edit("new")),
     button("Play", store.play),
     h("div.joined", button("Sample", sample), h("span.kinds", kind)),
   );
@@ -24,16 +22,13 @@ export function intro(store, startTour) {
     "p.pitch",
     h("span", "A neural network picks one, and shows why. "),
     "Write a story and try to fool the model. ",
-    button("Tour", startTour, { class: "quiet" }),
+    quiet("Tour", startTour),
   );
   const chips = h("div.chips", { role: "group", "aria-label": "Examples" });
+  const themeChip = (title) => button(title, () => store.theme(title));
   let listed = "";
   store.watch(["themes", "story", "editing", "round"], ({ themes, story, editing, round }) => {
-    if (listed !== String(themes))
-      fill(
-        chips,
-        themes.map((title) => button(title, () => store.theme(title))),
-      );
+    if (listed !== String(themes)) fill(chips, themes.map(themeChip));
     listed = String(themes);
     for (const chip of chips.children)
       chip.setAttribute("aria-pressed", String(!editing && !round && chip.textContent === story.theme));

@@ -1,7 +1,7 @@
 // The Explore page. Its address holds s (the story), m (the model) and v (the view).
 
 import { explored, onHistory, readAddress, writeAddress } from "../../shared/static/address.js";
-import { button, fill, h } from "../../shared/static/dom.js";
+import { fill, h, primary } from "../../shared/static/dom.js";
 import { booth, watchBooth } from "./booth.js";
 import { comparison } from "./compare.js";
 import { createDrafts } from "./drafts.js";
@@ -50,12 +50,8 @@ function followEditor(store, drafts) {
 
 /** @param {Store} store */
 function invitation(store) {
-  const play = button("Play against it", store.play, { class: "primary" });
-  const banner = h(
-    "div.game.invitation",
-    h("p", h("b", "Can you beat the model?"), " Guess how a story ends before it does."),
-    play,
-  );
+  const challenge = h("p", h("b", "Can you beat the model?"), " Guess how a story ends before it does.");
+  const banner = h("div.game.invitation", challenge, primary("Play against it", store.play));
   store.watch(
     ["round", "editing", "story"],
     ({ round, editing, story }) => (round || editing || !story.isOpening) && banner.remove(),

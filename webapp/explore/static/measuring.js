@@ -1,4 +1,6 @@
 // What follows a verdict: its explanation, then each word's effect, and any striking out.
+
+import { pause } from "../../shared/static/http.js";
 import { probe } from "./probes.js";
 
 const RETRY_MS = 2000;
@@ -30,7 +32,7 @@ export function measuring(get, set, signal) {
       if (mine !== run) return;
       if (reply instanceof Error) {
         set({ delay: reply.message });
-        await new Promise((wake) => setTimeout(wake, RETRY_MS));
+        await pause(RETRY_MS);
       } else set({ explanation: { ...reply, answer: get().verdict.answer }, effects: reply.effects, delay: "" });
     }
     if (mine === run && get().explanation) measured = measure(true);

@@ -3,20 +3,14 @@ import { button, h, rove } from "../../shared/static/dom.js";
 import { flow, lean, pointsText, wordSpan } from "../../shared/static/prose.js";
 import { endingCards } from "../../shared/static/verdict.js";
 
+const namedPart = ([name, content]) => [h("span.part", name), content];
+export const namedParts = (parts) => h("div.told", Object.entries(parts).map(namedPart));
+
 /** The plot's sentences and then the endings, beside the names that the breakdown gives them. */
 export function storyLayout(sentences, endings) {
-  const lines = (some) =>
-    h(
-      "div.sentences",
-      some.map((sentence) => h("div.sentence", sentence)),
-    );
-  const part = (label, content) => [h("span.part", label), content];
-  return h(
-    "div.told",
-    part("set-up", lines(sentences.slice(0, -1))),
-    part("last sentence", lines(sentences.slice(-1))),
-    part("endings", endings),
-  );
+  const lines = sentences.map((sentence) => h("div.sentence", sentence));
+  const [setUp, last] = [lines.slice(0, -1), lines.at(-1)].map((part) => h("div.sentences", part));
+  return namedParts({ "set-up": setUp, "last sentence": last, endings });
 }
 
 /**
@@ -31,9 +25,10 @@ export function storyPicture({ plot, options, sentences }, onStrike) {
   function render(word) {
     if (!word.read) return word.text;
     const strikable = { class: "word", "data-n": word.n, "aria-pressed": "false" };
-    words.set(word.n, onStrike ? button([word.text, h("i.bar")], () => onStrike(word.n), strikable) : wordSpan(word));
-    words.get(word.n).classList.toggle("unknown", !word.known);
-    return words.get(word.n);
+    const element = onStrike ? button([word.text, h("i.bar")], () => onStrike(word.n), strikable) : wordSpan(word);
+    element.classList.toggle("unknown", !word.known);
+    words.set(word.n, element);
+    return element;
   }
   const texts = sentences?.map((sentence) => flow([sentence], render)) ?? [...plot, ...options];
   const cards = endingCards(texts.slice(-2));

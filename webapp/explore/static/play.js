@@ -1,7 +1,7 @@
 // Play: guess before the model does, or fool it with a story of your own. The score stays in the browser.
 import { storage } from "../../shared/static/address.js";
-import { button, h, small } from "../../shared/static/dom.js";
-import { choiceOf } from "../../shared/static/format.js";
+import { button, buttons, h, quiet, small } from "../../shared/static/dom.js";
+import { choiceOf, counted } from "../../shared/static/format.js";
 import { storyLayout } from "./picture.js";
 
 const NO_SCORE = { format: 1, rounds: 0, you: 0, model: 0, written: 0, fooled: 0 };
@@ -19,7 +19,7 @@ export function createScore(booth) {
 }
 
 const tally = ({ rounds, you, model }) =>
-  `You ${you}, the model ${model}, after ${rounds} ${rounds === 1 ? "story" : "stories"}.`;
+  `You ${you}, the model ${model}, after ${counted(rounds, "story", "stories")}.`;
 
 export function scoreboard({ you, model }) {
   const side = (name, points) => h("div", h("b", points), h("span", name));
@@ -58,37 +58,30 @@ export function question(store, score) {
 export function outcome(store, score) {
   const { story, verdict, round, typed } = store.get();
   const modelRight = choiceOf(verdict.margin) === verdict.answer;
-  const banner = (text, ...actions) => h("div.game", h("p", text), h("div.buttons", actions));
+  const banner = (text, ...actions) => h("div.game", h("p", text), buttons(actions));
   if (round) {
     const results =
       round.guess === verdict.answer
         ? ["You beat the model!", "You both got it."]
         : ["You both missed it.", "The model beat you."];
     const anew = () => [score.clear(), store.play()];
+    const result = h("b", results[Number(modelRight)]);
     return banner(
-      [
-        h("b", results[Number(modelRight)]),
-        ` You picked ending ${round.guess}. `,
-        h("span.together", tally(score.get())),
-      ],
+      [result, ` You picked ending ${round.guess}. `, h("span.together", tally(score.get()))],
       button("Next story", store.play, { class: "primary next" }),
-      button("Reset the score", anew, { class: "quiet" }),
+      quiet("Reset the score", anew),
     );
   }
   if (!typed || !story.isOwn) return null;
   if (verdict.answer) {
     const { fooled, written } = score.get();
-    return banner([
-      h("b", modelRight ? "It saw through you." : "You fooled it!"),
-      ` You have fooled it with ${fooled} of ${written}.`,
-    ]);
+    const result = h("b", modelRight ? "It saw through you." : "You fooled it!");
+    return banner([result, ` You have fooled it with ${fooled} of ${written}.`]);
   }
   function mean(ending) {
     score.add({ written: 1, fooled: ending !== choiceOf(verdict.margin) });
     store.mean(ending);
   }
-  return banner(
-    "Which ending did you mean?",
-    [1, 2].map((ending) => button(`I meant ${ending}`, () => mean(ending))),
-  );
+  const meant = (ending) => button(`I meant ${ending}`, () => mean(ending));
+  return banner("Which ending did you mean?", meant(1), meant(2));
 }

@@ -1,5 +1,5 @@
 // Waiting for a verdict: the visitor's place in the queue, and the offer of a lighter model.
-import { button, fill, h } from "../../shared/static/dom.js";
+import { fill, h, primary } from "../../shared/static/dom.js";
 import { postJson } from "../../shared/static/http.js";
 
 const FIRST_MS = 500; // without a verdict, before the page asks for its place
@@ -66,7 +66,7 @@ function inWords({ place, seconds }) {
  * @param {Store} store
  */
 export function queueNote(store) {
-  const [text, offer] = [h("span", { role: "status" }), button("", store.takeLighter, { class: "primary" })];
+  const [text, offer] = [h("span", { role: "status" }), primary("", store.takeLighter)];
   const note = h("div.queue", { hidden: true }, text);
   store.watch(["queue"], ({ queue }) => {
     note.hidden = !queue;

@@ -1,6 +1,6 @@
 // The reason for a verdict in one sentence, from the words' measured effects.
 import { h } from "../../shared/static/dom.js";
-import { choiceOf, listed } from "../../shared/static/format.js";
+import { choiceOf } from "../../shared/static/format.js";
 import { lean, wordSpan } from "../../shared/static/prose.js";
 
 const NOTABLE = 0.25; // points; a smaller effect is not worth naming
@@ -33,12 +33,10 @@ function strongest(story, effects, sign, most) {
 }
 
 const quoted = (phrases) =>
-  listed(
-    phrases.map(({ text, size, sign, words }) => {
-      const phrase = lean(wordSpan({ text, known: true }, 0, { "data-words": words }), (sign * size) / words.length);
-      return h("span.together", "“", phrase, "”");
-    }),
-  );
+  phrases.map(({ text, size, sign, words }, n) => {
+    const phrase = lean(wordSpan({ text, known: true }, 0, { "data-words": words }), (sign * size) / words.length);
+    return [n > 0 && (n < phrases.length - 1 ? ", " : " and "), h("span.together", "“", phrase, "”")];
+  });
 
 /**
  * @param {Explanation} story
@@ -51,11 +49,6 @@ export function reason(story, effects) {
   if (total(con) > total(pro))
     return [quoted(con), ` pulled towards ending ${3 - picked}, but the story as a whole favours ending ${picked}.`];
   if (!pro.length) return ["No single word moves the verdict much."];
-  return [
-    quoted(pro),
-    " pulled towards ",
-    h("span.together", `ending ${picked}`),
-    con.length > 0 && [" and outweighed ", quoted(con)],
-    ".",
-  ];
+  const outweighed = con.length > 0 && [" and outweighed ", quoted(con)];
+  return [quoted(pro), " pulled towards ", h("span.together", `ending ${picked}`), outweighed, "."];
 }

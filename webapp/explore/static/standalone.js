@@ -1,5 +1,5 @@
 // A download, a gallery or a notebook's frame, none of which has a server.
-import { button, fill, h } from "../../shared/static/dom.js";
+import { fill, h, primary } from "../../shared/static/dom.js";
 import { withHighlights } from "../../shared/static/highlights.js";
 import { presentStories } from "../../shared/static/story-slides.js";
 import { insideTab } from "./inside.js";
@@ -20,7 +20,7 @@ function article(story, isFolded) {
 /** @param {{stories: Explanation[], talk: boolean, bare: boolean}} data */
 export function standalone({ stories, talk, bare }) {
   const root = h("main.demn.explore");
-  const start = button("Start presenting", () => presentStories(root, stories), { class: "primary" });
+  const start = primary("Start presenting", () => presentStories(root, stories));
   const pitch = h("p.pitch", "What DEMN, a neural network, picks for each story, and why.");
   const head = h("header.intro", h("div", h("h1", talk ? "A DEMN talk" : "Which ending fits?"), pitch), start);
   fill(

@@ -1,6 +1,6 @@
 // The story's card: the picture with its verdict, the editor, or a question of the game.
-import { button, fill, focusIn, h, liveOutput, report, small } from "../../shared/static/dom.js";
-import { choiceOf, verdictChip } from "../../shared/static/format.js";
+import { button, fill, focusIn, h, liveOutput, problem, quiet, report, small } from "../../shared/static/dom.js";
+import { choiceOf, counted, verdictChip } from "../../shared/static/format.js";
 import { leanLegend } from "../../shared/static/prose.js";
 import { doubts, headline } from "../../shared/static/verdict.js";
 import { editor } from "./editor.js";
@@ -8,21 +8,16 @@ import { storyPicture } from "./picture.js";
 import { outcome, question } from "./play.js";
 import { isVeiled } from "./store.js";
 
-const quiet = (label, action, more = {}) => button(label, action, { class: "quiet", ...more });
+/** The verdict as it was before a change, with a button. */
+const change = (text, { margin }, label, act) => h("p.change", text, verdictChip(margin), " ", quiet(label, act));
 
 /** @param {Store} store */
 function struckNote(store) {
   const { struck, verdict } = store.get();
-  const count = struck.words.length === 1 ? "1 word" : `${struck.words.length} words`;
+  const count = counted(struck.words.length, "word");
   const flips = struck.verdict && choiceOf(struck.verdict.margin) !== choiceOf(verdict.margin);
-  return h(
-    "p.change",
-    flips ? h("b", `Striking out ${count} flips it.`) : `${count} struck out.`,
-    " As written: ",
-    verdictChip(verdict.margin),
-    " ",
-    quiet("Restore", () => store.strike([])),
-  );
+  const said = flips ? h("b", `Striking out ${count} flips it.`) : `${count} struck out.`;
+  return change([said, " As written: "], verdict, "Restore", () => store.strike([]));
 }
 
 /** @param {Store} store */
@@ -75,16 +70,13 @@ function solvedView(store, score) {
       picture.showVerdict(shown);
       fill(verdictLine, shown && headline(shown));
     }
-    const compare = quiet("Compare", () => store.pin(before));
-    const edited =
-      before &&
-      before.code !== store.get().story.code &&
-      h("p.change", "Before your edit: ", verdictChip(before.margin), " ", compare);
+    const isEdited = before && before.code !== store.get().story.code;
+    const edited = isEdited && change("Before your edit: ", before, "Compare", () => store.pin(before));
     const hadFocus = extras.matches(":focus-within");
     fill(extras, verdict && [doubts(verdict), struck ? struckNote(store) : [outcome(store, score), edited]]);
     if (hadFocus) focusIn(view, ".next, .edit");
   });
-  const view = h("div.solved", summary, key, tools(store));
+  const view = h("div.solved", { hidden: true }, summary, key, tools(store));
   return view;
 }
 
@@ -93,40 +85,27 @@ function solvedView(store, score) {
  * @param {ReturnType<typeof import("./drafts.js").createDrafts>} drafts
  */
 function draftNote(store, drafts) {
-  const note = h("div");
+  const element = h("div");
   function draw() {
     const draft = !store.get().editing && drafts.latest();
-    if (!draft) return fill(note);
+    if (!draft) return fill(element);
     const words = [draft.plot, draft.endings].flat().join(" ").trim().split(/\s+/);
-    const discard = () => [drafts.drop(draft.base), draw()];
+    const discard = quiet("Discard", () => [drafts.drop(draft.base), draw()]);
     const resume = quiet("Continue it", () => store.edit(draft.base));
-    fill(
-      note,
-      h(
-        "p.note.draft",
-        `Your draft is kept: “${words.slice(0, 5).join(" ").slice(0, 40)}…” `,
-        resume,
-        quiet("Discard", discard),
-      ),
-    );
+    const text = `Your draft is kept: “${words.slice(0, 5).join(" ").slice(0, 40)}…” `;
+    fill(element, h("p.note.draft", text, resume, discard));
   }
   store.watch(["editing", "problems"], draw);
-  return note;
+  return element;
 }
 
 /** @param {Store} store */
 export function storyCard(store, drafts, score) {
-  const [about, alerts, notes, progress, asked] = [
-    h("p.small.source"),
-    h("div", { role: "alert" }),
-    h("div"),
-    h("div"),
-    h("div.asked"),
-  ];
+  const [about, notes, progress, asked] = [h("p.small.source"), h("div"), h("div"), h("div.asked")];
+  const alerts = h("div", { role: "alert" });
   const solved = solvedView(store, score);
   const card = h("section.card.story.verdict", { "aria-label": "Story" });
 
-  solved.hidden = true;
   store.watch(["story", "verdict", "editing", "round"], (state) => {
     const { story, editing, round } = state;
     const hadFocus = card.matches(":focus-within");
@@ -136,15 +115,11 @@ export function storyCard(store, drafts, score) {
     if (hadFocus && round) focusIn(card, round.guess ? ".next" : "button.odds");
   });
   store.watch(["problems"], ({ problems }) => {
-    fill(alerts, problems.page && h("p.problem", problems.page));
+    fill(alerts, problem(problems.page));
     alerts.firstElementChild?.scrollIntoView({ block: "nearest" });
   });
-  store.watch(["notes"], (state) =>
-    fill(
-      notes,
-      state.notes.map((text) => h("p.note", { role: "status" }, text)),
-    ),
-  );
+  const statusNote = (text) => h("p.note", { role: "status" }, text);
+  store.watch(["notes"], (state) => fill(notes, state.notes.map(statusNote)));
   const bar = ({ text, share }) => h("label.small.download", text, h("progress", { value: share }));
   store.watch(["status"], ({ status }) => fill(progress, status.downloads.map(bar)));
 

@@ -1,10 +1,21 @@
 // Take it away: the link, the downloads, and the talk.
 
 import { fragmentOf, storage } from "../../shared/static/address.js";
-import { button, buttons, fill, focusIn, h, liveOutput, panel, report, small } from "../../shared/static/dom.js";
+import {
+  button,
+  buttons,
+  fill,
+  focusIn,
+  h,
+  liveOutput,
+  panel,
+  primary,
+  report,
+  small,
+} from "../../shared/static/dom.js";
 import { postJson } from "../../shared/static/http.js";
 import { saveFile, saveSvgButton } from "../../shared/static/save.js";
-import { linkToShare } from "../../shared/static/share.js";
+import { fieldToCopy, linkToShare } from "../../shared/static/share.js";
 import { presentStories } from "../../shared/static/story-slides.js";
 import { linked, probe } from "./probes.js";
 
@@ -36,16 +47,10 @@ export function shareTab(root, store, { publicUrl, booth }, view) {
   ];
   if (booth) return panel("link", "Scan it with your phone", sharing);
   const frame = `<iframe src="${base}embed${fragmentOf(fields)}" title="DEMN" width="100%" height="620"></iframe>`;
-  const onfocus = ({ currentTarget }) => currentTarget.select();
-  const embed = buttons(h("input.link", { readonly: true, value: frame, "aria-label": "HTML to embed", onfocus }));
   const saved = liveOutput();
   const shown = (name) => () => root.querySelector(`[data-figure="${name}"] .figure-body`);
-  const saveJson = () =>
-    saveFile(
-      "demn-explanation.json",
-      "application/json",
-      JSON.stringify({ ...story.json, answer: story.answer }, null, 2),
-    );
+  const asJson = () => JSON.stringify({ ...story.json, answer: story.answer }, null, 2);
+  const saveJson = () => saveFile("demn-explanation.json", "application/json", asJson());
   const savePage = () =>
     report(saved, saveHtml("demn-explanation.html", { stories: [linked(story)], effects: store.get().effects }));
   const figures = Object.entries(FIGURES).map(([name, label]) => saveSvgButton(label, name, shown(name)));
@@ -57,7 +62,7 @@ export function shareTab(root, store, { publicUrl, booth }, view) {
     buttons(figures),
     h("h3", "Embed"),
     small("This shows the story and its explanation inside another page."),
-    embed,
+    buttons(fieldToCopy(frame, "HTML to embed")),
   ];
   return h("div.panels", panel("link", "Share a link", sharing), panel("download", "Download", downloads));
 }
@@ -81,7 +86,6 @@ export function presentTab(root, story, booth) {
   const kept = storage("localStorage", "demn.talk");
   const entries = () => kept.get()?.stories ?? [];
   const [list, output] = [h("div"), liveOutput()];
-  const links = () => entries().map(linked);
 
   /** Changes the talk as it is stored now, which another tab may have changed since this one drew it. */
   function change(edit) {
@@ -106,18 +110,13 @@ export function presentTab(root, story, booth) {
     const all = entries();
     const { code, checkpoint, model, answer } = story;
     const added = placeOf(story, all) >= 0;
-    const item = (entry, n) =>
-      h(
-        "li",
-        h(
-          "div.entry",
-          h("span", `${entry.title} (${entry.model})`),
-          button("↑", () => change(moveUp(entry)), { disabled: !n, "aria-label": `Move story ${n + 1} up` }),
-          button("Remove", () => change(remove(entry)), { "aria-label": `Remove story ${n + 1}` }),
-        ),
-      );
+    function item(entry, n) {
+      const up = button("↑", () => change(moveUp(entry)), { disabled: !n, "aria-label": `Move story ${n + 1} up` });
+      const drop = button("Remove", () => change(remove(entry)), { "aria-label": `Remove story ${n + 1}` });
+      return h("li", h("div.entry", h("span", `${entry.title} (${entry.model})`), up, drop));
+    }
     const add = () => change(append({ code, checkpoint, model, answer, title: story.plot[0] }));
-    const save = () => report(output, saveHtml("demn-talk.html", { stories: links(), talk: true }));
+    const save = () => report(output, saveHtml("demn-talk.html", { stories: entries().map(linked), talk: true }));
     const actions = buttons(
       button("Add this story", add, { disabled: added || all.length >= MOST_STORIES }),
       button("Present the talk", presentTalk, { disabled: !all.length }),
@@ -127,7 +126,7 @@ export function presentTab(root, story, booth) {
   }
 
   draw();
-  const start = button("Start presenting", () => presentStories(root, [story]), { class: "primary" });
+  const start = primary("Start presenting", () => presentStories(root, [story]));
   const talk = !booth && panel("talk", "Collect a talk", small(TALK_NOTE), list, output);
   return h("div.panels", panel("present", "Present this story", small(PRESENT_NOTE), buttons(start)), talk);
 }

@@ -1,5 +1,5 @@
 // A short tour that points at the real controls.
-import { button, fill, focusIn, h } from "../../shared/static/dom.js";
+import { buttons, fill, focusIn, h, primary, quiet } from "../../shared/static/dom.js";
 
 const STEPS = [
   [
@@ -34,9 +34,9 @@ export function tour(root) {
     const isLast = step === STEPS.length - 1;
     const onkeydown = ({ key }) => key === "Escape" && leave();
     const note = h("div.tour", { role: "dialog", "aria-label": "Tour", onkeydown });
-    const next = button(isLast ? "Done" : "Next", isLast ? leave : () => show(step + 1), { class: "primary" });
+    const next = primary(isLast ? "Done" : "Next", isLast ? leave : () => show(step + 1));
     const count = h("span.small", `${step + 1} of ${STEPS.length}`);
-    fill(note, h("p", text), h("div.buttons", count, !isLast && button("Skip", leave, { class: "quiet" }), next));
+    fill(note, h("p", text), buttons(count, !isLast && quiet("Skip", leave), next));
     root.append(note);
     const [frame, box] = [root, target].map((element) => element.getBoundingClientRect());
     note.style.top = `${box.bottom - frame.top + 14}px`;

@@ -1,6 +1,6 @@
 // Why: the reason in words, and the breakdown.
 import { breakdownBars } from "../../shared/static/charts.js";
-import { button, fill, h, small } from "../../shared/static/dom.js";
+import { bullets, button, dropdown, fill, h, note, says, small } from "../../shared/static/dom.js";
 import { scoreboard } from "./play.js";
 import { reason } from "./reason.js";
 import { isVeiled } from "./store.js";
@@ -17,7 +17,7 @@ const TRICKS = [
 /** @param {Explanation} story */
 export const breakdown = (story) => [
   h("div.breakdown", { "data-figure": "breakdown" }, h("div.figure-body", breakdownBars(story))),
-  h("p.says", story.says.verdict),
+  says(story.says.verdict),
   small(POINTS),
 ];
 
@@ -34,21 +34,14 @@ export function reasonSoFar({ explanation: story, effects, paused }, measureRest
     ? [count, measureRest && button(done ? "Measure the rest" : "Measure each word", measureRest)]
     : [h("progress", { value: done, max: read.length, "aria-label": "Words measured" }), count];
   const waiting = !paused && h("span.term", "Taking out one word at a time, to see which matter…");
-  return [
-    h(
-      "p.reason",
-      { "data-whole": isWhole },
-      done ? [!isWhole && h("span.term", "So far: "), reason(story, effects)] : waiting,
-    ),
-    !isWhole && h("div.small.measuring", rest),
-  ];
+  const said = done ? [!isWhole && h("span.term", "So far: "), reason(story, effects)] : waiting;
+  return [h("p.reason", { "data-whole": isWhole }, said), !isWhole && h("div.small.measuring", rest)];
 }
 
 /** @param {Store} store */
 export function whyCard(store, { models }, score) {
   const [title, aside, said, body] = [h("h2", "Why"), h("div.aside"), h("div.said"), h("div.parts")];
-  const options = Object.entries(models).map(([value, name]) => h("option", { value }, name));
-  const picker = h("select", { onchange: () => store.chooseModel(picker.value) }, options);
+  const picker = dropdown(models, { onchange: () => store.chooseModel(picker.value) });
   const card = h("section.card.why", { "aria-label": "Why" });
   fill(card, h("div.why-head", title, h("label.small.model", "Model ", picker)), aside, said, body);
 
@@ -58,16 +51,9 @@ export function whyCard(store, { models }, score) {
     const isGuessing = !editing && isVeiled(state);
     said.hidden = body.hidden = isVeiled(state);
     fill(title, editing ? "Ways to fool it" : isGuessing ? "The score" : "Why");
-    if (editing)
-      fill(
-        aside,
-        h(
-          "ul.tricks",
-          TRICKS.map((trick) => h("li", trick)),
-        ),
-      );
+    if (editing) fill(aside, bullets("tricks", TRICKS));
     else if (isGuessing) fill(aside, scoreboard(score.get()));
-    else fill(aside, struck && h("p.note", "These reasons are for the whole story, with nothing struck out."));
+    else fill(aside, struck && note("These reasons are for the whole story, with nothing struck out."));
   });
   store.watch(["explanation", "verdict", "delay"], ({ explanation, verdict, delay }) => {
     const waiting = verdict ? delay || "Working out why…" : "The reasons will appear here with the verdict.";

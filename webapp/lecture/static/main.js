@@ -2,9 +2,9 @@
 // for the chains, c (the checkpoint of DEMN beside them).
 
 import { explored, onHistory, readAddress, storage, writeAddress } from "../../shared/static/address.js";
-import { button, fill, growingField, h, small } from "../../shared/static/dom.js";
-import { postJson } from "../../shared/static/http.js";
-import { keyOf } from "../../shared/static/keyboard.js";
+import { button, fill, growingField, h, note, primary, problem, small } from "../../shared/static/dom.js";
+import { pause, postJson } from "../../shared/static/http.js";
+import { takeKey } from "../../shared/static/keyboard.js";
 import chains from "../../shared/static/model-chains.js";
 import entnet from "../../shared/static/model-entnet.js";
 import memnet from "../../shared/static/model-memnet.js";
@@ -22,12 +22,10 @@ const PAPERS = {
 const POLL_MS = 600;
 
 function waitingNote({ state, received, total }) {
-  if (state !== "downloading" || !total) return h("p.note", "The model is loading. It will answer in a moment.");
+  if (state !== "downloading" || !total) return note("The model is loading. It will answer in a moment.");
   const size = `${Math.round(received / 1e6)} of ${Math.round(total / 1e6)} MB`;
-  return [
-    h("p.note", `Downloading the model, once: ${size}`),
-    h("progress", { value: received, max: total, "aria-label": "Download" }),
-  ];
+  const bar = h("progress", { value: received, max: total, "aria-label": "Download" });
+  return [note(`Downloading the model, once: ${size}`), bar];
 }
 
 /** The page's present address, to copy or scan. */
@@ -61,11 +59,7 @@ export function mount(root, { examples, publicUrl }, signal) {
     onchange: () => run(examples[model][picker.value]?.fields ?? draftOf(model)),
   });
   const own = h("option", { value: "own" }, "What you typed");
-  const tabs = h(
-    "div.tabs",
-    { role: "group", "aria-label": "Model" },
-    Object.entries(VIEWS).map(([name, { title }]) => button(title, () => switchTo(name), { "data-model": name })),
-  );
+  const tabs = Object.entries(VIEWS).map(([name, { title }]) => button(title, () => switchTo(name), { value: name }));
   const stage = makeStage(root, signal, () => {
     writeAddress({ v: stage.step + 1 });
     drawShare();
@@ -102,7 +96,7 @@ export function mount(root, { examples, publicUrl }, signal) {
     if (model) left[model] = typed();
     model = name;
     const { title, idea, fields } = VIEWS[name];
-    for (const tab of tabs.querySelectorAll("button")) tab.ariaPressed = String(tab.dataset.model === name);
+    for (const tab of tabs) tab.ariaPressed = String(tab.value === name);
     fill(intro, h("div.section-head", h("h2", title), h("span.small", PAPERS[name])), h("p.idea", idea));
     fill(
       picker,
@@ -114,17 +108,11 @@ export function mount(root, { examples, publicUrl }, signal) {
       growingField(long ? "long" : "", "", {
         "aria-label": label,
         oninput: keepDraft,
-        onkeydown: (event) => {
-          if (keyOf(event) !== "Enter" || (long && !event.ctrlKey && !event.metaKey)) return;
-          event.preventDefault();
-          submit();
-        },
+        onkeydown: (event) => takeKey(event, { Enter: (!long || event.ctrlKey || event.metaKey) && submit }),
       }),
     );
-    fill(
-      form,
-      fields.map(({ label, tone }, n) => h("label", h(`b.tag.${tone ?? "option"}`, label), boxes[n].wrapper)),
-    );
+    const labelled = ({ label, tone = "option" }, n) => h("label", h(`b.tag.${tone}`, label), boxes[n].wrapper);
+    fill(form, fields.map(labelled));
     stage.show(null);
     fill(notes);
   }
@@ -136,7 +124,7 @@ export function mount(root, { examples, publicUrl }, signal) {
       const reply = await postJson("lecture/answer", { model, fields, ...beside });
       if (!reply.waiting) return reply;
       if (mine === turn) fill(status, waitingNote(reply.waiting));
-      await new Promise((wake) => setTimeout(wake, POLL_MS));
+      await pause(POLL_MS);
     }
   }
 
@@ -149,7 +137,7 @@ export function mount(root, { examples, publicUrl }, signal) {
     keep({ over: null });
     picker.value = place < 0 ? "" : place;
     result.ariaBusy = "true";
-    fill(alerts, arrival?.problem && h("p.problem", `${arrival.problem} Here is an example instead.`));
+    fill(alerts, arrival?.problem && problem(`${arrival.problem} Here is an example instead.`));
     const asked = [answerTo(fields, mine), postJson("lecture/pack", { fields })];
     const [answer, { code: s }] = await Promise.all(asked.map((reply) => reply.catch((error) => error)));
     if (mine !== turn || signal.aborted) return false;
@@ -159,14 +147,11 @@ export function mount(root, { examples, publicUrl }, signal) {
     // An old answer never stands beside a new input.
     stage.show(failed ? null : { view, answer, example }, arrival?.step);
     fill(status, failed && small("There is no answer to show."));
-    if (failed) fill(alerts, h("p.problem", answer.message));
+    if (failed) fill(alerts, problem(answer.message));
     const c = answer.demn?.checkpoint;
     const absent = linked && c && c !== linked && `The link's DEMN, “${linked}”, is not available on this server.`;
     const remarks = failed ? [] : [absent, ...view.notes(answer, example), answer.score, answer.deviceNote];
-    fill(
-      notes,
-      remarks.filter(Boolean).map((text) => small(text)),
-    );
+    fill(notes, remarks.map(small));
     const now = readAddress();
     const push = !arrival && (now.m !== model || now.s !== s);
     writeAddress({ m: model, s, v: !failed && stage.step + 1, c }, { push });
@@ -194,9 +179,9 @@ export function mount(root, { examples, publicUrl }, signal) {
   }
 
   const head = h("div.card-head", h("span.kicker", "Input"), picker);
-  const actions = h("div.buttons.actions", sharing, button("Run", submit, { class: "primary" }));
+  const actions = h("div.buttons.actions", sharing, primary("Run", submit));
   const input = h("section.card.input", { "aria-label": "Input" }, head, form, alerts, actions, share);
-  fill(root, tabs, intro, h("div.workspace", input, result));
+  fill(root, h("div.tabs", { role: "group", "aria-label": "Model" }, tabs), intro, h("div.workspace", input, result));
   onHistory(followAddress, signal);
   followAddress();
 }

@@ -1,7 +1,7 @@
 // A view's steps, on the page or presented. It holds the whole answer, so no step asks the server.
 
 import { button, fill, h } from "../../shared/static/dom.js";
-import { STEP_KEYS, slideshow } from "../../shared/static/slideshow.js";
+import { STEP_KEYS, slideshow, stepButtons } from "../../shared/static/slideshow.js";
 
 /** Brings the present column of a wide table into view, without moving the page. */
 function follow(board, offsets) {
@@ -18,7 +18,7 @@ export function makeStage(root, signal, onStep) {
   let shown = null; // {view, answer, example}
   let step = 0;
   const last = () => shown.view.steps(shown.answer) - 1;
-  const [back, next] = [button("◂ Back", () => go(step - 1)), button("Next ▸", () => go(step + 1))];
+  const [back, next] = stepButtons((by) => go(step + by));
   const [where, says, board] = [h("span.where"), h("p.says", { "aria-live": "polite" }), h("div.board")];
 
   function slide(at, presenting) {

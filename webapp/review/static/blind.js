@@ -20,11 +20,8 @@ export const welcomeView = (link, start) =>
     ),
   );
 
-export const plotLines = (plot) =>
-  h(
-    "div.plot",
-    plot.map((sentence) => h("p", sentence)),
-  );
+const line = (sentence) => h("p", sentence);
+export const plotLines = (plot) => h("div.plot", plot.map(line));
 
 /** Choosing and saving are two steps, so no single slip of a finger can judge a story. */
 export function blindView({ plot, endings }, save) {
@@ -54,15 +51,13 @@ const BEFORE_VERDICTS = {
 };
 
 export function finishedView({ judged, skipped, unchecked, reveal }, on) {
+  const done = judged
+    ? `You have judged ${stories(judged)}, and every answer is saved. Thank you.`
+    : "The stories are judged, skipped, or in other people's hands.";
   return h(
     "section.card.finished",
     h("h2", skipped ? "Only the stories that you skipped are left" : "No stories are left for you"),
-    h(
-      "p",
-      judged
-        ? `You have judged ${stories(judged)}, and every answer is saved. Thank you.`
-        : "The stories are judged, skipped, or in other people's hands.",
-    ),
+    h("p", done),
     reveal === "end" && skipped > 0 && h("p", "The model's verdicts are shown once you have answered those too."),
     unchecked && h("p", BEFORE_VERDICTS[reveal]),
     buttons(

@@ -1,8 +1,8 @@
 // Ways in: the owner's token, an invitation, and the personal links that this tab remembers.
 
 import { randomHex, storage, writeAddress } from "../../shared/static/address.js";
-import { counted } from "../../shared/static/answers.js";
-import { button, fill, focusIn, h } from "../../shared/static/dom.js";
+import { button, fill, focusIn, form, h } from "../../shared/static/dom.js";
+import { counted } from "../../shared/static/format.js";
 import { signIn } from "./owner.js";
 import { alertOf, postReview } from "./server.js";
 
@@ -36,17 +36,16 @@ const WHEN = {
 };
 
 /** One field and its button. What was typed stays if `submit` fails. */
-function form(label, properties, action, submit) {
+function oneField(label, properties, action, submit) {
   const field = h("input.link", { required: true, ...properties });
   const send = h("button.primary", action);
   const problem = h("div");
-  async function onsubmit(event) {
-    event.preventDefault();
+  async function onSubmit() {
     send.disabled = true;
     await submit(field.value).catch((error) => fill(problem, alertOf(error.message)));
     send.disabled = false;
   }
-  return h("form", { onsubmit }, h("div.field", h("label", label, field), send), problem);
+  return form(onSubmit, h("div.field", h("label", label, field), send), problem);
 }
 
 function openPersonal(token, open, options) {
@@ -81,7 +80,7 @@ export function entrance(screen, open, problem) {
     card(
       "The owner",
       h("p", "Open the sign-in link that the server gave when it started, or enter its token."),
-      form("Owner's token", { type: "password", autocomplete: "current-password" }, "Sign in", signIn),
+      oneField("Owner's token", { type: "password", autocomplete: "current-password" }, "Sign in", signIn),
     ),
   );
 }
@@ -103,7 +102,7 @@ export async function invitation(screen, token, open) {
     h(
       "section.card",
       resumeList(open, (link) => link.set === set.set),
-      form("Your name", { autocomplete: "name" }, "Join", join),
+      oneField("Your name", { autocomplete: "name" }, "Join", join),
     ),
   );
   focusIn(screen, "input");

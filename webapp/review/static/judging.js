@@ -17,6 +17,7 @@ export async function judge(screen, token, options, signal) {
   const link = `${page}?as=annotator#me=${token}`;
   const [header, problem] = [h("header"), h("div.trouble")];
   const stage = h("div.stage", { tabindex: -1 });
+  const refocus = () => stage.focus({ preventScroll: true }); // so that the shortcuts go on from here
   let busy = false;
   let view = null; // its `save()` stores what is still unsent
 
@@ -43,22 +44,12 @@ export async function judge(screen, token, options, signal) {
   function show(next, ...controls) {
     view = next;
     const { judged, left } = state;
-    fill(
-      header,
-      h("div.who", h("h1", state.title), h("span.small", state.name)),
-      h(
-        "div.advance",
-        h(
-          "span.small",
-          { role: "status" },
-          `${judged.toLocaleString("en")} judged · ${left.toLocaleString("en")} left`,
-        ),
-        h("progress", { value: judged, max: judged + left || 1, "aria-label": "Progress" }),
-      ),
-      buttons(controls),
-    );
+    const counts = `${judged.toLocaleString("en")} judged · ${left.toLocaleString("en")} left`;
+    const bar = h("progress", { value: judged, max: judged + left || 1, "aria-label": "Progress" });
+    const advance = h("div.advance", h("span.small", { role: "status" }, counts), bar);
+    fill(header, h("div.who", h("h1", state.title), h("span.small", state.name)), advance, buttons(controls));
     fill(stage, view.element);
-    stage.focus({ preventScroll: true });
+    refocus();
     header.scrollIntoView({ block: "nearest" });
   }
 
@@ -68,16 +59,9 @@ export async function judge(screen, token, options, signal) {
   function showQueue() {
     const [card] = state.queue;
     const back = keyButton("U", state.last_stands ? "Back" : "Undo", undo, { disabled: !state.last });
-    const main = card
-      ? blindView(
-          card,
-          act((answer) => save(card, answer)),
-        )
-      : finishedView(state, {
-          refresh: act(() => load("queue")),
-          skipped: act(() => load("skipped")),
-          reveal: act(revealOrReturn),
-        });
+    const onAnswer = act((answer) => save(card, answer));
+    const on = { refresh: act(() => load("queue")), skipped: act(() => load("skipped")), reveal: act(revealOrReturn) };
+    const main = card ? blindView(card, onAnswer) : finishedView(state, on);
     show({ element: h("div.workspace", main, aside()) }, back, card && keyButton("S", "Skip", skip));
   }
 
@@ -92,11 +76,7 @@ export async function judge(screen, token, options, signal) {
       throw new Error(`Your answer is not saved yet. ${error.message}`);
     });
     if (state.reveal !== "each") showQueue();
-    else
-      await reveal(story).catch((error) => {
-        showQueue();
-        complain(`Your answer is saved, but the verdict cannot be shown now. ${error.message}`);
-      });
+    else await revealOrSay(story, "Your answer is saved, but the verdict");
     if (state.notice) complain(state.notice);
   }
 
@@ -109,16 +89,16 @@ export async function judge(screen, token, options, signal) {
     });
     const store = (changes, seen) => call("check", { story, changes, seen });
     const storeTwin = (plot, answer) => call("twin", { story, plot, answer });
-    show(
-      revealedView(shown, options, { store, storeTwin, complain, next, stage }),
-      keyButton(
-        "U",
-        "Back",
-        act(() => reveal(shown.earlier)),
-        { disabled: !shown.earlier },
-      ),
-    );
+    const earlier = act(() => reveal(shown.earlier));
+    const back = keyButton("U", "Back", earlier, { disabled: !shown.earlier });
+    show(revealedView(shown, options, { store, storeTwin, complain, next, refocus }), back);
   }
+
+  const revealOrSay = (story, subject) =>
+    reveal(story).catch((error) => {
+      showQueue();
+      complain(`${subject} cannot be shown now. ${error.message}`);
+    });
 
   const revealOrReturn = (story) =>
     reveal(story).catch(async (error) => {
@@ -146,13 +126,9 @@ export async function judge(screen, token, options, signal) {
   });
 
   addEventListener("beforeunload", (event) => view?.unsaved?.() && event.preventDefault(), { signal });
-  listen(screen, stage, () => busy, signal);
+  listen(screen, refocus, () => busy, signal);
   fill(screen, header, problem, stage);
   if (options.joined) show({ element: welcomeView(link, showQueue) });
-  else if (state.interrupted)
-    await reveal(state.interrupted).catch((error) => {
-      showQueue();
-      complain(`The verdict on your last story cannot be shown now. ${error.message}`);
-    });
+  else if (state.interrupted) await revealOrSay(state.interrupted, "The verdict on your last story");
   else showQueue();
 }

@@ -28,7 +28,7 @@ function stop(event) {
 }
 
 /** A held key counts once, and so does a double click. Nothing counts while `isBusy()`. */
-export function listen(screen, stage, isBusy, signal) {
+export function listen(screen, refocus, isBusy, signal) {
   function onKey(event) {
     const [target] = event.composedPath();
     if (event.ctrlKey || event.metaKey || event.altKey || target.matches?.("input, textarea, select")) return;
@@ -43,7 +43,7 @@ export function listen(screen, stage, isBusy, signal) {
   function onClick(event) {
     if (!event.target.closest("button")) return;
     if (event.detail > 1 || isBusy()) stop(event);
-    else if (event.detail) stage.focus({ preventScroll: true }); // so that Enter goes on from here
+    else if (event.detail) refocus();
   }
 
   addEventListener("keydown", onKey, { capture: true, signal });

@@ -34,10 +34,8 @@ export function mount(root, data, signal) {
   }
 
   // Outside a shadow root a field does not look like one, and Streamlit would rerun on R.
-  root.addEventListener(
-    "keydown",
-    (event) => root.querySelector("input:focus, textarea:focus") && event.stopPropagation(),
-  );
+  const isTyping = () => root.querySelector("input:focus, textarea:focus");
+  root.addEventListener("keydown", (event) => isTyping() && event.stopPropagation());
   addEventListener("hashchange", () => open(), { signal });
   signal.addEventListener("abort", () => visit.abort());
   open();

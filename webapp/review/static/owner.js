@@ -29,11 +29,8 @@ function ignoreSecondClick(event) {
 
 export function ownerBar(root, signal, message) {
   const problem = h("span", alertOf(message));
-  fill(
-    root,
-    problem,
-    button("Sign out", () => signOut().catch((error) => fill(problem, alertOf(error.message)))),
-  );
+  const leave = () => signOut().catch((error) => fill(problem, alertOf(error.message)));
+  fill(root, problem, button("Sign out", leave));
   signOuts.addEventListener("message", reconnect, { signal });
   addEventListener("click", ignoreSecondClick, { capture: true, signal });
 }

@@ -1,7 +1,7 @@
 // The annotator's twin of a story: a small change to the plot that makes the other ending right.
 
-import { button, h } from "../../shared/static/dom.js";
-import { keyOf } from "../../shared/static/keyboard.js";
+import { button, buttons, h, small } from "../../shared/static/dom.js";
+import { takeKey } from "../../shared/static/keyboard.js";
 import { keyButton } from "./keys.js";
 
 const OTHER = { 1: "2", 2: "1" };
@@ -10,10 +10,11 @@ const OTHER = { 1: "2", 2: "1" };
  * `answer()` is the annotator's present answer. `store(plot, answer)` saves a twin, and withdraws it
  * when the plot is empty. Call `redraw` when their answer changes.
  */
-export function twinEditor(card, stored, answer, { store, complain, stage }) {
+export function twinEditor(card, stored, answer, { store, complain, refocus }) {
   const original = card.plot.map((sentence) => sentence.replace(/\s+/g, " ")).join("\n");
   let saved = stored ? stored.plot.join("\n") : original;
   let target = stored?.answer;
+  const onkeydown = (event) => takeKey(event, { Escape: leave });
   const box = h("textarea", { rows: card.plot.length + 1, "aria-label": "The twin's plot", onkeydown }, saved);
   const [ending, status] = [h("p.twin-ending"), h("span.small", { role: "status" }, stored ? "Twin saved" : "")];
   const unsaved = () => box.value !== saved;
@@ -34,10 +35,8 @@ export function twinEditor(card, stored, answer, { store, complain, stage }) {
       (error) => complain(error.message),
     );
 
-  function onkeydown(event) {
-    if (keyOf(event) !== "Escape") return;
-    event.preventDefault();
-    stage.focus({ preventScroll: true });
+  function leave() {
+    refocus();
     saveNow();
   }
 
@@ -49,10 +48,10 @@ export function twinEditor(card, stored, answer, { store, complain, stage }) {
   const element = h(
     "section.card.twin",
     { hidden: !stored },
-    h("p.small", "Change as little as you can, with one sentence to a line, so that this ending becomes right:"),
+    small("Change as little as you can, with one sentence to a line, so that this ending becomes right:"),
     ending,
     box,
-    h("div.buttons", button("Save twin", saveNow), button("Discard", discard), status),
+    buttons(button("Save twin", saveNow), button("Discard", discard), status),
   );
 
   function open() {

@@ -2,7 +2,8 @@
 
 const latestReport = new WeakMap();
 
-function build(element, properties, children) {
+/** Gives an element attributes, listeners such as `onclick`, and children. */
+export function build(element, properties, children = []) {
   for (const [name, value] of Object.entries(properties)) {
     if (value === undefined || value === null || value === false) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -36,6 +37,20 @@ export const fill = (element, ...children) => element.replaceChildren(...present
 
 export const button = (label, onclick, properties = {}) =>
   h("button", { type: "button", onclick, ...properties }, label);
+export const primary = (label, onclick) => button(label, onclick, { class: "primary" });
+export const quiet = (label, onclick) => button(label, onclick, { class: "quiet" });
+
+const option = ([value, label]) => h("option", { value }, label);
+export const dropdown = (options, properties) => h("select", properties, Object.entries(options).map(option));
+
+/** A form that calls `submit`, and never leaves the page. */
+export function form(submit, ...children) {
+  function onsubmit(event) {
+    event.preventDefault();
+    submit();
+  }
+  return h("form", { onsubmit }, children);
+}
 
 /** A row of buttons of which one is pressed. `options` maps values to labels. */
 export function choice(label, options, chosen, onChoose) {
@@ -81,7 +96,16 @@ export function rove(items) {
   });
 }
 
-export const small = (...children) => h("p.small", children);
+/** Each kind of paragraph is left out when it has nothing to say. */
+const paragraph = (kind) => (content) => content && h(`p.${kind}`, content);
+export const small = paragraph("small");
+export const says = paragraph("says");
+export const note = paragraph("note");
+export const warning = paragraph("warning");
+export const problem = paragraph("problem");
+
+const item = (content) => h("li", content);
+export const bullets = (kind, items) => h(`ul.${kind}`, items.map(item));
 export const buttons = (...children) => h("div.buttons", children);
 export const panel = (name, title, ...children) => h("section.card", { "data-panel": name }, h("h3", title), children);
 export const liveOutput = (...children) => h("div.output", { "aria-live": "polite" }, children);
@@ -95,7 +119,7 @@ export async function report(output, work) {
   const isLatest = () => latestReport.get(output) === isLatest;
   latestReport.set(output, isLatest);
   output.ariaBusy = "true";
-  const result = await work(isLatest).catch((error) => h("p.problem", error.message));
+  const result = await work(isLatest).catch((error) => problem(error.message));
   if (!isLatest()) return;
   output.ariaBusy = "false";
   fill(output, result);

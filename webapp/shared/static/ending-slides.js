@@ -1,15 +1,11 @@
 // The slides that weigh two endings: the vote, the endings alone, and a twist.
-import { ANSWERS, counted, toneOf } from "./answers.js";
 import { h } from "./dom.js";
-import { chance, choiceOf, firstProbability, percent } from "./format.js";
+import { ANSWERS, chance, choiceOf, confidence, counted, firstProbability, percent, toneOf } from "./format.js";
 import { appearing } from "./frame.js";
+import { spaced } from "./prose.js";
 import { inWords } from "./verdict.js";
 
-export const plotText = (sentences) =>
-  h(
-    "p.narration",
-    sentences.map((sentence) => [sentence, " "]),
-  );
+export const plotText = (sentences) => h("p.narration", spaced(sentences));
 
 const meter = (answer, share, text, leads) =>
   h(
@@ -47,13 +43,13 @@ export function endingTable(story, columns, step, { answers = ["1", "2"], right 
   return h("div.ending-table", { style }, answers.map(label), columns.map(opinion), cover);
 }
 
-const sureOf = (margin) => `${chance(firstProbability(Math.abs(margin)))} for ending ${choiceOf(margin)}`;
+const sureOf = (margin) => `${confidence(margin)} for ending ${choiceOf(margin)}`;
 
 function modelSays(story) {
   if (!story.margin) return `${inWords(story)}.`;
   return story.fitting
     ? `The model thinks that ${inWords(story).toLowerCase()}. Made to choose, it says ${sureOf(story.margin)}.`
-    : `${inWords(story)}, at ${chance(firstProbability(Math.abs(story.margin)))}.`;
+    : `${inWords(story)}, at ${confidence(story.margin)}.`;
 }
 
 /** @param {Poll} poll */

@@ -1,4 +1,4 @@
-// Calls to our own server.
+// Calls to our own server, and the pauses between them.
 
 // Lets the server's queue take turns among the pages behind one address. It lasts for this page only.
 const VISITOR = Math.random().toString(36).slice(2);
@@ -23,3 +23,5 @@ export async function postJson(route, body = {}, headers = {}, signal = undefine
   if (!response.ok) throw new Error(answer.error);
   return answer;
 }
+
+export const pause = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));

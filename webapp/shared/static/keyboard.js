@@ -12,3 +12,11 @@ export function keyOf({ key, code, keyCode, isComposing }) {
   const place = code.match(/^(?:Digit|Key)(.)$/)?.[1];
   return place && !/^\p{Script=Latin}$/u.test(key) ? place.toLowerCase() : key;
 }
+
+/** Does the key's action, if `actions` has one, in place of what the browser would do. */
+export function takeKey(event, actions) {
+  const action = actions[keyOf(event)];
+  if (!action) return;
+  event.preventDefault();
+  action();
+}

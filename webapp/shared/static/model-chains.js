@@ -1,8 +1,8 @@
 // The memory chains: each chain's gate over the plot, with and without semantic supervision.
 
 import { h, small } from "./dom.js";
-import { choiceOf, verdictChip } from "./format.js";
-import { figure2, listed, scale, unknownNote, until } from "./model-parts.js";
+import { choiceOf, listed, verdictChip } from "./format.js";
+import { figure2, scale, unknownNote, until } from "./model-parts.js";
 import { flow, wordSpan } from "./prose.js";
 
 const CHAINS = { event: "verbs", sentiment: "opinion words and negations", topic: "nouns and verbs", free: null };

@@ -1,12 +1,11 @@
 // A column for each entity's memory, and a step for each sentence.
 
 import { h, small } from "./dom.js";
-import { chance } from "./format.js";
+import { chance, listed } from "./format.js";
 import {
   amount,
   answerLine,
   grid,
-  listed,
   PUZZLE_FIELDS,
   readingNotes,
   scale,

@@ -1,7 +1,7 @@
 // What the four views share. Every value is shaded on one fixed scale, from 0 to 1.
 
 import { h } from "./dom.js";
-import { chance } from "./format.js";
+import { chance, listed } from "./format.js";
 
 /** What a later step will show keeps its room, so that nothing jumps. */
 export function until(shown, element) {
@@ -10,7 +10,6 @@ export function until(shown, element) {
 }
 
 export const figure2 = (value) => value.toFixed(2);
-export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
 /** A number on its own colour, over a bar of its length. */
 export const amount = (value, properties = {}) =>

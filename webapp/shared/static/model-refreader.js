@@ -1,8 +1,8 @@
 // The Referential Reader: the memory cells through time, and the coreference matrix.
 
 import { h, small } from "./dom.js";
-import { largest } from "./format.js";
-import { amount, figure2, grid, listed, scale, scroller, unknownNote, until } from "./model-parts.js";
+import { largest, listed } from "./format.js";
+import { amount, figure2, grid, scale, scroller, unknownNote, until } from "./model-parts.js";
 
 const PIECES_ON_A_SLIDE = 13;
 const PIECES_IN_THE_MATRIX = 13;

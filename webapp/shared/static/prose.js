@@ -34,6 +34,8 @@ export function wordSpan(word, shade = 0, properties = {}) {
   return element;
 }
 
+export const spaced = (sentences) => sentences.map((sentence) => [sentence, " "]);
+
 /** Sentences as running text, with the spaces that were typed. A mark never wraps away from its word. */
 export const flow = (sentences, render) =>
   sentences.map((words, place) => {

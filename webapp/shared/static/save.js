@@ -1,5 +1,5 @@
 // Downloads, and any figure on the page as an SVG file.
-import { button, h, svg } from "./dom.js";
+import { build, button, h, svg } from "./dom.js";
 
 export function saveFile(name, type, text) {
   const href = URL.createObjectURL(new Blob([text], { type }));
@@ -49,8 +49,7 @@ function toSvg(element, background) {
       }
     });
     const frame = { ...place(box), width: box.width, height: box.height, overflow: "visible" };
-    for (const [name, value] of Object.entries(frame)) copy.setAttribute(name, value);
-    copy.removeAttribute("style");
+    build(copy, frame).removeAttribute("style");
     [width, height] = [Math.max(width, frame.x + box.width), Math.max(height, frame.y + box.height)];
     shapes.push(copy);
   }
@@ -88,9 +87,6 @@ export function saveSvgButton(label, name, find) {
 /** A figure with its own download button. */
 export function figure(name, ...children) {
   const body = h("div.figure-body", children);
-  const tools = h(
-    "div.figure-tools",
-    saveSvgButton("SVG", name, () => body),
-  );
-  return h("div.figure", { "data-figure": name }, body, tools);
+  const save = saveSvgButton("SVG", name, () => body);
+  return h("div.figure", { "data-figure": name }, body, h("div.figure-tools", save));
 }

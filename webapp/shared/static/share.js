@@ -1,13 +1,17 @@
 // A link to copy or scan.
-import { button, buttons, h, liveOutput, report, small } from "./dom.js";
+import { button, buttons, h, liveOutput, report, small, warning } from "./dom.js";
 import { postJson } from "./http.js";
 
 const LOCAL = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
+const LOCAL_WARNING =
+  "This link points at localhost, so it opens only on this computer. To share it, serve the app on a public address and set DEMN_PUBLIC_URL.";
+
+export const fieldToCopy = (value, label) =>
+  h("input.link", { readonly: true, value, "aria-label": label, onfocus: ({ target }) => target.select() });
 
 /** The link in a field, with a button that copies it. */
 export function linkToCopy(link, label) {
-  const field = h("input.link", { readonly: true, value: link, "aria-label": label, onfocus: () => field.select() });
-  const copied = liveOutput();
+  const [field, copied] = [fieldToCopy(link, label), liveOutput()];
   const copy = () =>
     report(copied, async () => {
       field.select();
@@ -25,13 +29,5 @@ export function linkToShare(link, label, { copyable = true } = {}) {
     h("img.qr", { src: (await postJson("qr", { text: link })).image, alt: "QR code of the link" }),
   );
   const isLocal = LOCAL.test(h("a", { href: link }).hostname);
-  return [
-    copyable && linkToCopy(link, label),
-    isLocal &&
-      h(
-        "p.warning",
-        "This link points at localhost, so it opens only on this computer. To share it, serve the app on a public address and set DEMN_PUBLIC_URL.",
-      ),
-    code,
-  ];
+  return [copyable && linkToCopy(link, label), isLocal && warning(LOCAL_WARNING), code];
 }

@@ -1,6 +1,6 @@
 // The verdict, with each ending's chance.
 
-import { h, small } from "./dom.js";
+import { h, small, warning } from "./dom.js";
 import { chance, choiceOf, firstProbability, verdictText } from "./format.js";
 
 const SURE = 0.85; // a margin below this is less than 70% sure
@@ -64,10 +64,7 @@ export function headline(verdict) {
  * Reasons to doubt the verdict.
  * @param {Verdict} verdict
  */
-export const doubts = ({ caveat, warnings }) => [
-  caveat && h("div.caveat", small(caveat)),
-  warnings.map((text) => h("p.warning", text)),
-];
+export const doubts = ({ caveat, warnings }) => [caveat && h("div.caveat", small(caveat)), warnings.map(warning)];
 
 /** @param {Explanation} story */
 export function verdictSummary(story, ...more) {

@@ -1,8 +1,7 @@
 // A question on a phone: the story, four answers, and whatever has been revealed.
 
-import { ANSWERS, toneOf } from "../../shared/static/answers.js";
 import { button, h } from "../../shared/static/dom.js";
-import { percent } from "../../shared/static/format.js";
+import { ANSWERS, percent, toneOf } from "../../shared/static/format.js";
 
 function outcome({ stage, answer }, vote) {
   if (stage === 0) return vote ? "Your vote is in. You can still change it." : "Tap your answer.";

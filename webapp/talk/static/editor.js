@@ -22,14 +22,7 @@ export function editor(root, stored, sources, { attempt, limits, onPresent }) {
     draw();
   }
 
-  function apply(edit) {
-    let place;
-    stored.change((talk) => {
-      place = edit(talk);
-    });
-    choose(place);
-  }
-
+  const apply = (edit) => choose(stored.change(edit));
   const change = (edit) => attempt(() => apply(edit));
   const write = (edit) =>
     attempt(() => {
@@ -40,29 +33,24 @@ export function editor(root, stored, sources, { attempt, limits, onPresent }) {
         isTyping = false;
       }
     });
-  const inserting =
-    (...slides) =>
-    (talk) => {
-      talk.slides.splice(chosen + 1, 0, ...slides);
-      return chosen + 1;
-    };
+  function insert(talk, ...slides) {
+    talk.slides.splice(chosen + 1, 0, ...slides);
+    return chosen + 1;
+  }
 
   const addStory = () =>
     storyDialog(root, {}, (told) =>
       apply((talk) => {
         const story = talk.stories.push(told) - 1;
-        return inserting({ kind: "vote", story }, { kind: "verdict", story })(talk);
+        return insert(talk, { kind: "vote", story }, { kind: "verdict", story });
       }),
     );
   const add = (kind) => () =>
     attempt(async () => {
-      if (kind === "text") return apply(inserting({ kind, title: "A new slide", text: "" }));
       const fields = LECTURE_VIEWS[kind] && (await lectureExamples())[kind][0].fields;
-      apply(inserting({ kind, fields }));
+      apply((talk) => insert(talk, kind === "text" ? { kind, title: "A new slide", text: "" } : { kind, fields }));
     });
-  const adders = [...Object.keys(PLAIN_SLIDES), ...Object.keys(LECTURE_VIEWS)].map((kind) =>
-    button(KINDS[kind].name, add(kind)),
-  );
+  const adder = (kind) => button(KINDS[kind].name, add(kind));
 
   function tile(place) {
     const [picture, caption] = [h("div", { inert: true }), h("span.caption")];
@@ -101,10 +89,7 @@ export function editor(root, stored, sources, { attempt, limits, onPresent }) {
     drawSettings(now.talk);
   }
 
-  const adding = h(
-    "section.adding",
-    h("h2", "Add after the chosen slide"),
-    buttons(button("A story", addStory), adders),
-  );
+  const adders = buttons(button("A story", addStory), Object.keys({ ...PLAIN_SLIDES, ...LECTURE_VIEWS }).map(adder));
+  const adding = h("section.adding", h("h2", "Add after the chosen slide"), adders);
   return { element: h("div.talk-editor", h("div", previews, adding), settings), draw };
 }

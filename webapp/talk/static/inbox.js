@@ -1,7 +1,6 @@
 // The stories that the audience has sent, for the lecturer's eyes only.
-import { button, fill, h } from "../../shared/static/dom.js";
-import { postJson } from "../../shared/static/http.js";
-import { pause } from "./pause.js";
+import { button, fill, h, problem } from "../../shared/static/dom.js";
+import { pause, postJson } from "../../shared/static/http.js";
 
 const POLL_MS = 1500;
 
@@ -10,7 +9,7 @@ const POLL_MS = 1500;
  * @param {AbortSignal} [signal]
  */
 export function inbox(token, signal) {
-  const [list, state, problem] = [h("ol"), h("p.small", { role: "status" }), h("div", { role: "alert" })];
+  const [list, state, alert] = [h("ol"), h("p.small", { role: "status" }), h("div", { role: "alert" })];
   const toggles = new Map();
 
   function mark(id, picked) {
@@ -20,21 +19,19 @@ export function inbox(token, signal) {
 
   async function toggle(id) {
     const picked = toggles.get(id).ariaPressed !== "true";
-    fill(problem);
+    fill(alert);
     await postJson("room/pick", { token, story: id, picked }).then(
       () => mark(id, picked),
-      (error) => fill(problem, h("p.problem", error.message)),
+      (error) => fill(alert, problem(error.message)),
     );
   }
 
   function add({ id, plot, endings, answer }) {
-    toggles.set(
-      id,
-      button("Pick", ({ detail }) => detail > 1 || toggle(id)),
-    );
+    const pick = button("Pick", ({ detail }) => detail > 1 || toggle(id));
+    toggles.set(id, pick);
     const ending = (text, n) => h(`p.e${n + 1}`, h("b", n + 1), h("span", text), answer === n + 1 && h("i", "✓ right"));
     // At the end, so that nothing moves under the lecturer's finger.
-    list.append(h("li", h("p", plot.join(" ")), endings.map(ending), toggles.get(id)));
+    list.append(h("li", h("p", plot.join(" ")), endings.map(ending), pick));
   }
 
   async function refresh() {
@@ -43,15 +40,12 @@ export function inbox(token, signal) {
     if (closed) return "This room is closed.";
     const { stories } = await postJson("room/inbox", { token, after: Math.max(0, ...toggles.keys()) });
     stories.forEach(add);
-    for (const id of toggles.keys())
-      mark(
-        id,
-        picked.some((story) => story.id === id),
-      );
+    const pickedIds = picked.map(({ id }) => id);
+    for (const id of toggles.keys()) mark(id, pickedIds.includes(id));
     return toggles.size ? `${toggles.size} sent in. Each one that you pick becomes a vote.` : "No stories yet.";
   }
 
-  const element = h("section.inbox", { "aria-label": "The audience's stories" }, state, problem, list);
+  const element = h("section.inbox", { "aria-label": "The audience's stories" }, state, alert, list);
   (async () => {
     do {
       const said = await refresh().catch((error) => error.message);

@@ -1,11 +1,21 @@
 // The Talk page. While the talk is being given, its address holds `at`, so that a reload resumes it.
 import { readAddress, writeAddress } from "../../shared/static/address.js";
-import { counted } from "../../shared/static/answers.js";
-import { button, buttons, fill, h, liveOutput, report, small } from "../../shared/static/dom.js";
-import { postJson } from "../../shared/static/http.js";
+import {
+  button,
+  buttons,
+  fill,
+  h,
+  liveOutput,
+  note,
+  primary,
+  problem,
+  report,
+  small,
+} from "../../shared/static/dom.js";
+import { counted } from "../../shared/static/format.js";
+import { pause, postJson } from "../../shared/static/http.js";
 import { editor } from "./editor.js";
 import { openTalk, saveOffline, saveTalk } from "./files.js";
-import { pause } from "./pause.js";
 import { present } from "./present.js";
 import { createReadings } from "./readings.js";
 import { createRoom } from "./room.js";
@@ -67,7 +77,7 @@ export function mount(root, props, signal) {
     undo,
     button("Save", () => saveTalk(stored.get())),
     button("Offline HTML", download),
-    button("Present", () => start("0.0"), { class: "primary" }),
+    primary("Present", () => start("0.0")),
   ];
   const actions = buttons(
     button("Ready talk", () => attempt(async () => stored.replace(await postJson("talk/ready")))),
@@ -90,7 +100,7 @@ export function mount(root, props, signal) {
 
   async function arrive() {
     const added = await stored.takeCollected();
-    if (added) fill(output, h("p.note", `Added ${counted(added, "story", "stories")} from Explore.`));
+    if (added) fill(output, note(`Added ${counted(added, "story", "stories")} from Explore.`));
   }
 
   /** Follows the models as they load, but never changes a number in the middle of a talk. */
@@ -99,12 +109,11 @@ export function mount(root, props, signal) {
     if (updateTalk) return readAll();
     const [before, isFirst] = [model, !stored.get()];
     model = await postJson("talk/model");
-    const note = (text) => h("p.note", text);
     if (model.name && (isFirst || (stored.isReady() && model.name !== before.name))) await stored.load();
     fill(notices, model.notes.map(note));
     if (!stored.get()) return;
     if (String(model.states) !== String(before?.states)) readings.expire({ all: true });
-    if (isFirst) await arrive().catch((error) => fill(output, h("p.problem", error.message)));
+    if (isFirst) await arrive().catch((error) => fill(output, problem(error.message)));
     await readAll();
     if (isFirst && readAddress().at) start(readAddress().at);
   }
@@ -120,7 +129,7 @@ export function mount(root, props, signal) {
   rooms.refresh();
   (async () => {
     while (!signal.aborted) {
-      await refresh().catch((error) => fill(notices, h("p.problem", error.message)));
+      await refresh().catch((error) => fill(notices, problem(error.message)));
       await pause(POLL_MS);
     }
   })();

@@ -1,6 +1,7 @@
 // The lecturer's own window: the notes, the next step, a clock and the audience's stories.
-import { button, buttons, fill, h } from "../../shared/static/dom.js";
+import { button, buttons, fill, h, note, small } from "../../shared/static/dom.js";
 import { sheet } from "../../shared/static/frame.js";
+import { stepButtons } from "../../shared/static/slideshow.js";
 import { inbox } from "./inbox.js";
 import { notesOf } from "./steps.js";
 
@@ -38,11 +39,7 @@ export function notesWindow(root, show, started, token) {
     tick();
   }
 
-  const moves = buttons(
-    button("◂ Back", () => show.move(-1)),
-    button("Next ▸", () => show.move(1)),
-  );
-  const head = h("header", elapsed, button("Restart the clock", restart), time, moves);
+  const head = h("header", elapsed, button("Restart the clock", restart), time, buttons(stepButtons(show.move)));
   const stories = token && h("div", h("h3", "The audience's stories"), inbox(token, life.signal));
   fill(popup.document.body, h("main.demn", h("div.speaker", head, now, h("div", h("h3", "Next"), next, stories))));
   tick();
@@ -58,10 +55,15 @@ export function notesWindow(root, show, started, token) {
       const stamp = JSON.stringify([step.id, step.where, step.stamp, following?.id, following?.stamp]);
       if (popup.closed || stamp === drawn) return;
       drawn = stamp;
-      const takeaway = step.takeaway && h("p.note", step.takeaway);
-      fill(now, h("span.kicker", step.where), h("h1", step.title), takeaway, h("p.spoken", notesOf(step.slide)));
+      fill(
+        now,
+        h("span.kicker", step.where),
+        h("h1", step.title),
+        note(step.takeaway),
+        h("p.spoken", notesOf(step.slide)),
+      );
       if (following) sheet(following, next);
-      else fill(next, h("p.small", "This is the last step."));
+      else fill(next, small("This is the last step."));
     },
   };
 }

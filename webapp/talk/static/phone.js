@@ -1,11 +1,10 @@
 // The audience's page. Its fragment holds c (the room's code), or pick (the lecturer's token).
 import { randomHex, readAddress, storage, writeAddress } from "../../shared/static/address.js";
-import { button, fill, focusIn, h, small } from "../../shared/static/dom.js";
-import { postJson } from "../../shared/static/http.js";
+import { build, button, fill, focusIn, form, h, problem, small } from "../../shared/static/dom.js";
+import { pause, postJson } from "../../shared/static/http.js";
 import { ballot } from "./ballot.js";
 import { inbox } from "./inbox.js";
-import { pause } from "./pause.js";
-import { labelled, storyFields } from "./story-form.js";
+import { labelled, storyFields, storyIn } from "./story-form.js";
 
 const RETRY_MS = 1000;
 const PATIENCE_MS = 20_000; // the server answers in half of this, so the connection has died
@@ -14,7 +13,6 @@ const KEPT =
 
 const main = document.querySelector("main");
 const header = (text) => h("header", h("b", "DEMN"), h("span", text));
-const problem = (text) => text && h("p.problem", text);
 
 /** One for each browser, so that its tabs and reloads share a vote. */
 function browserSecret() {
@@ -26,19 +24,14 @@ function browserSecret() {
 function entrance(code = "", message = "") {
   const plain = { autocomplete: "off", autocapitalize: "characters", autocorrect: "off", spellcheck: "false" };
   const input = h("input.code", { value: code, required: true, placeholder: "····-····", ...plain });
-  function onsubmit(event) {
-    event.preventDefault();
-    join(input.value);
-  }
-  const label = labelled("The code on the screen", input);
-  const form = h(
-    "form",
-    { onsubmit },
-    label,
-    h("div", { role: "alert" }, problem(message)),
+  const alert = h("div", { role: "alert" }, problem(message));
+  const asking = form(
+    () => join(input.value),
+    labelled("The code on the screen", input),
+    alert,
     h("button.primary", "Join"),
   );
-  fill(main, header(""), h("h1", "Join the talk"), form, small("No name and no account. Your votes are anonymous."));
+  fill(main, header(""), h("h1", "Join the talk"), asking, small("No name and no account. Your votes are anonymous."));
   input.focus();
 }
 
@@ -54,29 +47,27 @@ async function join(code) {
 /** The draft outlasts a change of slide and a reload. */
 function storyForm(me, onDone) {
   const draft = storage("sessionStorage", "demn.room-draft");
-  const fields = storyFields(draft.get() ?? {}, { 1: "Ending 1", 2: "Ending 2" });
   const alert = h("div", { role: "alert" });
-  async function onsubmit(event) {
-    event.preventDefault();
+  async function send() {
     try {
-      const { left } = await postJson("room/send", { ...me, ...fields.read() });
+      const { left } = await postJson("room/send", { ...me, ...storyIn(written) });
       draft.set({});
       onDone(`Your story is with the lecturer. You can send ${left || "no"} more.`);
     } catch (error) {
       fill(alert, problem(error.message));
     }
   }
-  return h(
-    "form",
-    { onsubmit, oninput: () => draft.set(fields.read()) },
+  const written = form(
+    send,
     h("h1", "Fool the model"),
     small("Write about four sentences and two endings. Make it easy for people and hard for a machine."),
-    fields.elements,
+    storyFields(draft.get() ?? {}, { 1: "Ending 1", 2: "Ending 2" }),
     small(KEPT),
     alert,
     h("button.primary", "Send"),
     button("Back to the talk", () => onDone("")),
   );
+  return build(written, { oninput: () => draft.set(storyIn(written)) });
 }
 
 function scoreboard({ of, you, room, model }) {

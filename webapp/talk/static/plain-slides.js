@@ -1,7 +1,6 @@
 // The slides that tell no story of the talk's own.
-import { counted } from "../../shared/static/answers.js";
-import { h, small } from "../../shared/static/dom.js";
-import { percent } from "../../shared/static/format.js";
+import { bullets, h, small, warning } from "../../shared/static/dom.js";
+import { counted, percent } from "../../shared/static/format.js";
 
 const MEASURES = {
   test: ["Story Cloze test set", "stories", 0.5],
@@ -10,7 +9,6 @@ const MEASURES = {
   pairs: ["Both halves of a twist", "PASTA pairs", 0.25],
 };
 
-const point = (line) => h("li", line);
 const qr = (room) => (room?.qr ? h("img.room-qr", { src: room.qr, alt: "QR code to join" }) : h("div.room-qr"));
 const tally = (count, one, many) => {
   const [number, ...words] = counted(count, one, many).split(" ");
@@ -37,29 +35,26 @@ function title({ text }, { talk, model }) {
 function text(slide) {
   const lines = (slide.text ?? "").split("\n").filter((line) => line.trim());
   const takeaway = lines.length > 1 ? lines.pop() : "";
-  return { title: "", takeaway, body: () => h("ul.points", lines.map(point)) };
+  return { title: "", takeaway, body: () => bullets("points", lines) };
 }
 
-const join = (_, { room }) => ({
-  title: "Play against the model",
-  takeaway: "Scan the code or type it in. No name, no account, nothing to install.",
-  body: () =>
-    joining(
-      room,
-      codeOf(room),
-      room && tally(room.joined, "phone is in", "phones are in"),
-      room?.problem && h("p.warning", room.problem),
-    ),
-});
+function join(_, { room }) {
+  const joined = room && tally(room.joined, "phone is in", "phones are in");
+  return {
+    title: "Play against the model",
+    takeaway: "Scan the code or type it in. No name, no account, nothing to install.",
+    body: () => joining(room, codeOf(room), joined, warning(room?.problem)),
+  };
+}
 
 function audience(_, { room }) {
-  const ideas = ["Hide the clue early.", "Say “not”.", "Make the sad ending right."].map(point);
+  const ideas = ["Hide the clue early.", "Say “not”.", "Make the sad ending right."];
   const sent = room && tally(room.sent, "story so far", "stories so far");
   return {
     title: "Fool the model",
     takeaway: "Send a story from your phone. The room keeps it, and the lecturer picks which to try.",
     inviting: true,
-    body: () => joining(room, h("ul.points", ideas), sent),
+    body: () => joining(room, bullets("points", ideas), sent),
   };
 }
 
@@ -88,17 +83,11 @@ function score(_, { room }) {
   const { of, room: ours, model } = room?.score ?? { of: 0, room: 0, model: 0 };
   const scored = room?.questions.filter(({ answer, votes }) => answer && votes) ?? [];
   const mark = (isRight) => h(isRight ? "i.hit" : "i", isRight ? "✓" : "✗");
-  const side = (name, key, points, others) =>
-    h(
-      "div.side",
-      { "data-side": key, "data-leads": points > others },
-      h("b", name),
-      h("span.points-won", points),
-      h(
-        "span.hits",
-        scored.map((question) => mark(question[key] === question.answer)),
-      ),
-    );
+  function side(name, key, points, others) {
+    const hits = scored.map((question) => mark(question[key] === question.answer));
+    const shown = [h("b", name), h("span.points-won", points), h("span.hits", hits)];
+    return h("div.side", { "data-side": key, "data-leads": points > others }, shown);
+  }
   const result = ours === model ? "It is a draw" : `The ${ours > model ? "room" : "model"} wins`;
   return {
     title: "The room against the model",

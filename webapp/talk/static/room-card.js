@@ -1,10 +1,9 @@
-// Opening and closing a room, and what the owner can do with earlier ones.
-import { fragmentOf } from "../../shared/static/address.js";
-import { counted } from "../../shared/static/answers.js";
-import { button, buttons, fill, h, liveOutput, report, small } from "../../shared/static/dom.js";
+import { button, buttons, fill, h, liveOutput, note, report, small, warning } from "../../shared/static/dom.js";
+import { counted } from "../../shared/static/format.js";
 import { postJson } from "../../shared/static/http.js";
 import { linkToShare } from "../../shared/static/share.js";
 import { inbox } from "./inbox.js";
+import { joinLink } from "./room.js";
 
 const FORMATS = ["csv", "xlsx", "jsonl"];
 const PICKING =
@@ -44,17 +43,12 @@ export function roomCard(room, { isOwner, roomsOff, reach }, titleOf) {
 
   function entry(each) {
     const { id, title, code, created_at, closed_at, phones, votes, stories } = each;
-    const link = (table, format) =>
+    const link = (table) => (format) =>
       h("a", { href: `ui/room/export/${id}/${table}.${format}`, "aria-label": `${table} as ${format}` }, format);
-    const links = (label, table) =>
-      h(
-        "span.exports",
-        label,
-        FORMATS.map((format) => link(table, format)),
-      );
+    const links = (label, table) => h("span.exports", label, FORMATS.map(link(table)));
     const toReview = act(async () => {
       const { set } = await postJson("room/review", { room: id });
-      return h("p.note", h("a", { href: `review?set=${set}` }, "Open the new review set"));
+      return note(h("a", { href: `review?set=${set}` }, "Open the new review set"));
     });
     const held = [counted(phones, "phone"), counted(votes, "vote"), `${counted(stories, "story", "stories")} sent in`];
     const isUsed = votes + stories > 0;
@@ -79,8 +73,8 @@ export function roomCard(room, { isOwner, roomsOff, reach }, titleOf) {
   }
 
   function running(now) {
-    const picking = `${reach.root}/join${fragmentOf({ pick: now.token })}`;
-    const joining = h("a", { href: `${reach.root}/join${fragmentOf({ c: now.code })}`, target: "_blank" }, now.address);
+    const picking = joinLink(reach.root, { pick: now.token });
+    const joining = h("a", { href: joinLink(reach.root, { c: now.code }), target: "_blank" }, now.address);
     return [
       buttons(h("b.room-code", now.code), joining, counts, isOwner && button("Close the room", close(now))),
       folded("The audience's stories", () => inbox(now.token)),
@@ -91,7 +85,7 @@ export function roomCard(room, { isOwner, roomsOff, reach }, titleOf) {
   function offer() {
     if (roomsOff) return small(`Rooms need the review database. ${roomsOff}`);
     const pitch = small("With a room, the audience votes from their phones and sends in stories.");
-    const signIn = small("To open one, ", h("a", { href: "review" }, "sign in as the owner"), ".");
+    const signIn = small(["To open one, ", h("a", { href: "review" }, "sign in as the owner"), "."]);
     return isOwner ? buttons(button("Open a room", open), pitch) : buttons(pitch, signIn);
   }
 
@@ -104,8 +98,7 @@ export function roomCard(room, { isOwner, roomsOff, reach }, titleOf) {
       if (now) fill(counts, now.trouble || `${counted(now.joined, "phone")} · ${now.sent} sent in`);
       if (drawn === (now?.id ?? null)) return;
       drawn = now?.id ?? null;
-      const warning = (now || isOwner) && !roomsOff && reach.problem && h("p.warning", reach.problem);
-      fill(body, now ? running(now) : offer(), warning);
+      fill(body, now ? running(now) : offer(), (now || isOwner) && !roomsOff && warning(reach.problem));
     },
   };
 }

@@ -1,10 +1,11 @@
 // The room that this browser runs: its state, and the slide that its phones should show.
 import { fragmentOf, storage } from "../../shared/static/address.js";
-import { postJson } from "../../shared/static/http.js";
-import { pause } from "./pause.js";
+import { pause, postJson } from "../../shared/static/http.js";
 
 const POLL_MS = 400;
 const MOST_WAITING = 12; // slides, while the server is away
+
+export const joinLink = (root, fields) => `${root}/join${fragmentOf(fields)}`;
 
 /**
  * @param {{root: string, problem: string}} reach where phones find this server, and why they may not
@@ -30,8 +31,7 @@ export function createRoom({ root, problem }, onChange, signal) {
     const before = JSON.stringify([status, trouble, qr]);
     const failure = await send(token).catch((error) => error);
     const reply = await postJson("room/status", { token }).catch((error) => error);
-    const link = `${root}/join${fragmentOf({ c: code })}`;
-    const image = qr || (await postJson("qr", { text: link }).catch(() => null))?.image;
+    const image = qr || (await postJson("qr", { text: joinLink(root, { c: code }) }).catch(() => null))?.image;
     if (room !== held) return;
     if (reply.closed) return use(null);
     if (!(reply instanceof Error)) {

@@ -56,10 +56,12 @@ export function storedTalk(limits, onChange) {
     onChange();
   }
 
+  /** Gives what `edit` gives. */
   function change(edit) {
     const next = structuredClone(talk);
-    edit(next);
+    const result = edit(next);
     keep(next);
+    return result;
   }
 
   /** Takes in what Explore has collected since last time. Gives the number of stories. */

@@ -1,7 +1,7 @@
 // Writing or changing a story, on the page or in the middle of a talk.
-import { button, buttons, h, liveOutput, report } from "../../shared/static/dom.js";
+import { button, buttons, form, h, liveOutput, report } from "../../shared/static/dom.js";
 import { postJson } from "../../shared/static/http.js";
-import { storyFields } from "./story-form.js";
+import { storyFields, storyIn } from "./story-form.js";
 
 const RIGHT = { 1: "Ending 1", 2: "Ending 2", 0: "Not known" };
 
@@ -10,21 +10,20 @@ export function storyDialog(root, story, onSave) {
   if (root.querySelector("dialog.story-dialog")) return;
   const fields = storyFields({ ...story, plot: story.plot?.join("\n"), answer: story.answer ?? 0 }, RIGHT);
   const output = liveOutput();
-  function onsubmit(event) {
-    event.preventDefault();
-    report(output, async (isLatest) => {
-      const checked = await postJson("talk/split", fields.read());
-      if (!dialog.open || !isLatest()) return;
-      onSave({ ...checked, checkpoint: story.checkpoint });
-      dialog.close();
-    });
+  async function save(isLatest) {
+    const checked = await postJson("talk/split", storyIn(written));
+    if (!dialog.open || !isLatest()) return;
+    onSave({ ...checked, checkpoint: story.checkpoint });
+    dialog.close();
   }
-  const actions = buttons(
-    h("button.primary", "Ask the model"),
-    button("Cancel", () => dialog.close()),
+  const cancel = button("Cancel", () => dialog.close());
+  const written = form(
+    () => report(output, save),
+    fields,
+    output,
+    buttons(h("button.primary", "Ask the model"), cancel),
   );
-  const form = h("form", { onsubmit }, fields.elements, output, actions);
-  const dialog = h("dialog.story-dialog", { "aria-label": "The story", onclose: () => dialog.remove() }, form);
+  const dialog = h("dialog.story-dialog", { "aria-label": "The story", onclose: () => dialog.remove() }, written);
   root.append(dialog);
   dialog.showModal();
 }

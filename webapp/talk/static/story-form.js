@@ -8,22 +8,19 @@ export const labelled = (label, control) => h("label.field", h("span", label), c
  * @param {Record<string, string>} answers the choices of right ending, by value
  */
 export function storyFields({ plot = "", endings = ["", ""], answer }, answers) {
-  const area = (rows, text) => h("textarea", { rows, required: true }, text);
-  const [plotBox, ...endingBoxes] = [area(5, plot), ...endings.map((text) => area(2, text))];
-  const radios = Object.keys(answers).map((value) =>
-    h("input", { type: "radio", name: "answer", value, required: true, checked: value === String(answer) }),
-  );
-  const choices = radios.map((radio) => h("label", radio, answers[radio.value]));
-  return {
-    elements: [
-      labelled("Plot", plotBox),
-      endingBoxes.map((box, n) => labelled(`Ending ${n + 1}`, box)),
-      h("fieldset.right", h("legend", "The right ending"), choices),
-    ],
-    read: () => ({
-      plot: plotBox.value,
-      endings: endingBoxes.map((box) => box.value),
-      answer: Number(radios.find((radio) => radio.checked)?.value) || undefined,
-    }),
-  };
+  const area = (name, rows, text) => h("textarea", { name, rows, required: true }, text);
+  const radio = (value) =>
+    h("input", { type: "radio", name: "answer", value, required: true, checked: value === String(answer) });
+  const choices = Object.entries(answers).map(([value, label]) => h("label", radio(value), label));
+  return [
+    labelled("Plot", area("plot", 5, plot)),
+    endings.map((text, n) => labelled(`Ending ${n + 1}`, area("ending", 2, text))),
+    h("fieldset.right", h("legend", "The right ending"), choices),
+  ];
+}
+
+/** @param {HTMLFormElement} form */
+export function storyIn(form) {
+  const typed = new FormData(form);
+  return { plot: typed.get("plot"), endings: typed.getAll("ending"), answer: Number(typed.get("answer")) || undefined };
 }
