@@ -1,27 +1,22 @@
 // The network as one picture, with this story's numbers in it.
-import { button, h, svg } from "../../shared/static/dom.js";
-import { counted, largest, percent, quote, signed, verdictText } from "../../shared/static/format.js";
-import { countRead, partsOf, strongestLink } from "../../shared/static/prose.js";
+import { button, fill, h, svg } from "../../shared/static/dom.js";
+import { signed, verdictText } from "../../shared/static/format.js";
+import { heaviestWord, passOf, strongestLink, wordCount } from "../../shared/static/prose.js";
 
-const count = (words) => counted(countRead(words), "word");
-
-const ARROWS = [
-  ["exposition", "distillation", "exposition"],
-  ["distillation", "deem", "exposition"],
-  ["distillation", "deeav", "exposition"],
-  ["deem", "turn1", "exposition"],
-  ["deeav", "verdict", "exposition"],
-  ["climax", "distillation", "climax"],
-  ["climax", "matching", "climax"],
-  ["option", "distillation", "ending"],
-  ["option", "matching", "ending"],
-  ["matching", "turn1", "ending"],
-  ["matching", "turn2", "ending"],
-  ["matching", "turn3", "ending"],
-  ["turn1", "turn2", "ending"],
-  ["turn2", "turn3", "ending"],
-  ["turn3", "verdict", "ending"],
-];
+/** Each part, and those that it feeds. */
+export const FEEDS = {
+  exposition: ["distillation"],
+  distillation: ["deem", "deeav"],
+  deem: ["turn1"],
+  deeav: ["verdict"],
+  climax: ["distillation", "matching"],
+  option: ["distillation", "matching"],
+  matching: ["turn1", "turn2", "turn3"],
+  turn1: ["turn2"],
+  turn2: ["turn3"],
+  turn3: ["verdict"],
+  verdict: [],
+};
 
 /** A curve between two boxes, leaving and arriving on the sides that face each other. */
 function arrow(from, to, wide) {
@@ -45,20 +40,13 @@ function arrow(from, to, wide) {
 
 /** @param {Explanation} story */
 export function architecture(story, ending, selected, onSelect) {
-  const { exposition, climax, options } = partsOf(story);
-  const [trace, option, tone] = [story.endings[ending], options[ending], `e${ending + 1}`];
-  const top = largest(trace.distillation);
+  const { exposition, climax, option, trace, tone } = passOf(story, ending);
   const turn = (n) => [`Turn ${n + 1}`, tone, story.views[n], verdictText(story.turnMargins[n])];
   const parts = {
-    exposition: ["Exposition", "exposition", count(exposition), `adds ${signed(story.breakdown.exposition)}`],
-    climax: ["Climax", "climax", count(climax), `adds ${signed(story.breakdown.climax)}`],
-    option: [`Ending ${ending + 1}`, tone, count(option), `endings alone ${signed(story.breakdown.option)}`],
-    distillation: [
-      "Distillation",
-      "exposition",
-      "weighs each word",
-      `${quote(exposition[top])} ${percent(trace.distillation[top])}`,
-    ],
+    exposition: ["Exposition", "exposition", wordCount(exposition), `adds ${signed(story.breakdown.exposition)}`],
+    climax: ["Climax", "climax", wordCount(climax), `adds ${signed(story.breakdown.climax)}`],
+    option: [`Ending ${ending + 1}`, tone, wordCount(option), `endings alone ${signed(story.breakdown.option)}`],
+    distillation: ["Distillation", "exposition", "weighs each word", heaviestWord(exposition, trace.distillation)],
     matching: ["Matching", "climax", "ending with climax", strongestLink(trace.climax, option, climax)],
     deem: ["DEEM", "exposition", "the first memory", strongestLink(trace.exposition, option, exposition)],
     deeav: ["DEEAV", "exposition", "the exposition as one vector"],
@@ -67,17 +55,15 @@ export function architecture(story, ending, selected, onSelect) {
     turn3: turn(2),
     verdict: ["Verdict", story.margin < 0 ? "e2" : "e1", `margin ${signed(story.margin)}`, verdictText(story.margin)],
   };
-  const nodes = Object.fromEntries(
-    Object.entries(parts).map(([part, [title, colour, role, value]]) => [
-      part,
-      button([h("b", title), h("span.small", role), value && h("span", value)], () => onSelect(part), {
-        class: `node ${colour}`,
-        style: `grid-area:${part}`,
-        "data-part": part,
-        "aria-pressed": String(part === selected),
-      }),
-    ]),
-  );
+  const nodes = {};
+  for (const [part, [title, colour, role, value]] of Object.entries(parts)) {
+    nodes[part] = button([h("b", title), h("span.small", role), value && h("span", value)], () => onSelect(part), {
+      class: `node ${colour}`,
+      style: `grid-area:${part}`,
+      "data-part": part,
+      "aria-pressed": String(part === selected),
+    });
+  }
   const wires = svg("svg", { class: "wires", "aria-hidden": "true" });
   const picture = h(
     "div.architecture",
@@ -85,13 +71,11 @@ export function architecture(story, ending, selected, onSelect) {
     wires,
     Object.values(nodes),
   );
-  new ResizeObserver(() => {
+  function wiresFrom([from, fed]) {
     const wide = nodes.exposition.offsetLeft === nodes.climax.offsetLeft;
-    wires.replaceChildren(
-      ...ARROWS.map(([from, to, colour]) =>
-        svg("path", { d: arrow(nodes[from], nodes[to], wide), class: colour === "ending" ? tone : colour }),
-      ),
-    );
-  }).observe(picture);
+    const colour = from === "matching" ? tone : parts[from][1];
+    return fed.map((to) => svg("path", { d: arrow(nodes[from], nodes[to], wide), class: colour }));
+  }
+  new ResizeObserver(() => fill(wires, Object.entries(FEEDS).map(wiresFrom))).observe(picture);
   return picture;
 }

@@ -53,7 +53,6 @@ function checkResult(story, result) {
     says(h("b", result.says)),
     h(
       "p",
-      { "data-top": result.top_change, "data-random": result.random_change },
       `Deleting ${words} moves the verdict by ${top} points. Deleting ${result.words.length} random content words of the set-up moves it by ${random}, on average over ${result.without_random.length} draws.`,
     ),
     beforeAndAfter(story, result.without_top, "without them"),

@@ -13,7 +13,7 @@ const SPLIT_HINT = "Shift+Enter splits a sentence, and emptying one drops it.";
  * @param {ReturnType<typeof import("./drafts.js").createDrafts>} drafts
  */
 export function editor(store, drafts) {
-  const [fields, hint] = [h("div.fields"), h("div")];
+  const [fields, hint] = [h("div"), h("div")];
   const inputs = () => [...fields.querySelectorAll("textarea")];
   const named = (name) => inputs().find((input) => input.name === name);
 
@@ -79,7 +79,7 @@ export function editor(store, drafts) {
     for (const [name, text] of Object.entries(problems).filter(([each]) => each !== "page")) {
       const input = named(name) ?? inputs().at(-3);
       input?.setAttribute("aria-invalid", "true");
-      input?.parentElement.after(h("p.problem", { role: "alert", "data-for": name }, text));
+      input?.parentElement.after(h("p.problem", { role: "alert" }, text));
     }
     fields.querySelector(".problem")?.scrollIntoView({ block: "nearest" });
   }

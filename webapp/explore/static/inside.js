@@ -1,19 +1,22 @@
 // Look inside: the architecture, and each part's own view with its equations.
 
 import { breakdownBars, heatMap, marginBars, waterfall } from "../../shared/static/charts.js";
-import { choice, fill, focusIn, h, liveOutput, report, small } from "../../shared/static/dom.js";
+import { choice, fill, focusIn, h, liveOutput, report, says, small } from "../../shared/static/dom.js";
 import { firstProbability, largest, percent, quote, signed } from "../../shared/static/format.js";
-import { partsOf, plainWords, shadedExposition, turnName, weightLegend, wordSpan } from "../../shared/static/prose.js";
+import { flow, passOf, shadedExposition, turnName, weightLegend, wordSpan } from "../../shared/static/prose.js";
 import { figure } from "../../shared/static/save.js";
-import { architecture } from "./architecture.js";
+import { architecture, FEEDS } from "./architecture.js";
 import { probe } from "./probes.js";
 
-const equations = (...lines) =>
-  h(
-    "div.equations",
-    lines.flat().map(([text, number]) => h("p", h("span", text), number && h("span.small", `(${number})`))),
-  );
+const equation = (text, number) => h("p", h("span", text), number && h("span.small", `(${number})`));
+const section = (title, text, equations, ...figures) => [
+  h("h3", title),
+  says(text),
+  h("div.equations", equations),
+  figures,
+];
 
+const plainWord = (word) => wordSpan(word);
 const factor = (scale = 1) => (scale === 1 ? "" : `${scale} `);
 
 function attentionMap(name, values, rows, columns, tone) {
@@ -38,14 +41,12 @@ function sentenceShares(story) {
   report(output, async () => {
     const { option, sentences, exact } = await (story.shares ?? probe(story, "sentences"));
     const steps = sentences.map((value, n) => ({ label: story.plot[n], value }));
+    const bars = exact
+      ? waterfall([{ label: "The endings alone", value: option }, ...steps], story.margin)
+      : marginBars(steps.map((step) => ({ ...step, end: step.value })));
     return [
-      h("p.says", `Sentence ${largest(sentences.map(Math.abs)) + 1} moves the verdict most.`),
-      figure(
-        "sentences",
-        exact
-          ? waterfall([{ label: "The endings alone", value: option }, ...steps], story.margin)
-          : marginBars(steps.map((step) => ({ ...step, end: step.value }))),
-      ),
+      says(`Sentence ${largest(sentences.map(Math.abs)) + 1} moves the verdict most.`),
+      figure("sentences", bars),
       small(
         exact
           ? "Exact Shapley values: what each sentence adds, averaged over every order of adding them. Each sentence is its own player here, so the climax can differ from its share in the breakdown."
@@ -64,173 +65,125 @@ const MATCHES = {
 
 /** @param {Explanation} story */
 function turnView(story, ending, turn) {
-  const words = partsOf(story).options[ending];
-  const { gates, memory } = story.endings[ending];
+  const { option: words, trace, tone } = passOf(story, ending);
   const { encoder } = story.network;
-  const [t, before] = ["¹²³"[turn], "⁰¹²"[turn]];
+  const [t, before, gates] = ["¹²³"[turn], "⁰¹²"[turn], trace.gates[turn]];
+  const values = memoryCells(story, ending, turn, words);
   const describe = (row, column, value) => `${quote(words[row])}, dimension ${column + 1}: ${signed(value)}`;
-  const gate = (word, place) =>
-    word.read && h("span.gate", wordSpan(word, gates[turn][place]), h("span.small", gates[turn][place].toFixed(2)));
-  return [
-    h("h3", turnName(story, turn)),
-    h(
-      "p.says",
+  const cells = heatMap({ label: "The memory, as words by dimensions", values, rows: words, tone, describe });
+  const gate = (word, n) => word.read && h("span.gate", wordSpan(word, gates[n]), h("span.small", gates[n].toFixed(2)));
+  const key = h("p.legend", "Each word's mean gate: 0 keeps the old memory, and 1 replaces it.");
+  return section(
+    turnName(story, turn),
+    [
       encoder.layer_per_turn && `This turn reads ō and c̄ from the backbone's layer ${encoder.read_layers[turn]}. `,
-      `After it the memory is largest at ${quote(words[largest(memory[turn])])}. Each row is one word's memory.`,
-    ),
-    equations([
-      MATCHES[story.views[turn]],
-      [`h${t} = BiLSTM(Wₕ[u${t} ; m${before}])`, 6],
-      [`g${t} = σ(W[h${t} ; m${before}] + b)`, 8],
-      [`m${t} = g${t} ⊙ h${t} + (1 − g${t}) ⊙ m${before}`, 7],
-    ]),
-    figure(
-      `memory-turn-${turn + 1}`,
-      heatMap({
-        label: "The memory, as words by dimensions",
-        values: memoryCells(story, ending, turn, words),
-        rows: words,
-        tone: `e${ending + 1}`,
-        describe,
-      }),
-    ),
+      `After it the memory is largest at ${quote(words[largest(trace.memory[turn])])}. Each row is one word's memory.`,
+    ],
+    [
+      equation(...MATCHES[story.views[turn]]),
+      equation(`h${t} = BiLSTM(Wₕ[u${t} ; m${before}])`, 6),
+      equation(`g${t} = σ(W[h${t} ; m${before}] + b)`, 8),
+      equation(`m${t} = g${t} ⊙ h${t} + (1 − g${t}) ⊙ m${before}`, 7),
+    ],
+    figure(`memory-turn-${turn + 1}`, cells),
     h("h3", "The gates"),
-    figure(
-      `gates-turn-${turn + 1}`,
-      h(`div.gates.e${ending + 1}`, words.map(gate)),
-      h("p.legend", "Each word's mean gate: 0 keeps the old memory, and 1 replaces it."),
-    ),
-  ];
+    figure(`gates-turn-${turn + 1}`, h(`div.gates.${tone}`, words.map(gate)), key),
+  );
 }
 
 /** @param {Explanation} story */
 function partView(story, ending, part) {
-  const { exposition, climax, options } = partsOf(story);
-  const [trace, option] = [story.endings[ending], options[ending]];
+  const { exposition, climax, option, trace } = passOf(story, ending);
+  const { gated, margin } = story;
   const { encoder, scales, additive } = story.network;
-  const logGate = `${factor(encoder.gate_power)}log w`;
   const layers = encoder.read_layers?.join(", ");
-  const weights = () => figure("weights", shadedExposition(story, trace.distillation), weightLegend("exposition"));
+  const plusGate = gated ? " + log w" : "";
   switch (part) {
     case "exposition":
     case "climax":
-      return [
-        h("h3", "Each sentence's share"),
-        equations([["share(s) = mean over orders of M(before s, and s) − M(before s)"]]),
+      return section(
+        "Each sentence's share",
+        "",
+        equation("share(s) = mean over orders of M(before s, and s) − M(before s)"),
         sentenceShares(story),
-      ];
+      );
     case "option":
-      return [
-        h("h3", "The encoder"),
-        h(
-          "p.says",
-          story.gated
-            ? `DeBERTa reads the plot with one ending at a time. Its first ${encoder.gate_after} layers hide the exposition from the rest; the others reveal it by the distillation weights w, adding ${logGate} to each attention score. ${encoder.layer_per_turn ? `Turns 1, 2 and 3 read layers ${layers}, ever deeper.` : `Every turn reads a mix of layers ${layers}.`}`
-            : "One BiLSTM reads each segment alone, from word vectors, tags and word matches.",
-        ),
-        equations([
-          [story.gated ? "ē, c̄, ō = tanh(W · DeBERTa(e, c, o))" : "ē, c̄, ō = BiLSTM(e), BiLSTM(c), BiLSTM(o)"],
-        ]),
-        h("p.prose", plainWords(option)),
+      return section(
+        "The encoder",
+        gated
+          ? `DeBERTa reads the plot with one ending at a time. Its first ${encoder.gate_after} layers hide the exposition from the rest; the others reveal it by the distillation weights w, adding ${factor(encoder.gate_power)}log w to each attention score. ${encoder.layer_per_turn ? `Turns 1, 2 and 3 read layers ${layers}, ever deeper.` : `Every turn reads a mix of layers ${layers}.`}`
+          : "One BiLSTM reads each segment alone, from word vectors, tags and word matches.",
+        equation(`ē, c̄, ō = ${gated ? "tanh(W · DeBERTa(e, c, o))" : "BiLSTM(e), BiLSTM(c), BiLSTM(o)"}`),
+        h("p.prose", flow([option], plainWord)),
         figure("breakdown", breakdownBars(story)),
-      ];
+      );
     case "distillation":
-      return [
-        h("h3", "Distillation"),
-        h(
-          "p.says",
-          "The exposition is compared with the climax and the ending, and each of its words is rewritten as a mixture of all of them. A row is one such mixture.",
-        ),
-        equations(
-          [["s = (ē − Attn(ē, c̄)) ⊙ (ē − Attn(ē, ō))", 9]],
-          story.gated
-            ? [
-                ["w = softmax(f(ē, s)), from the lower layers"],
-                [`α = softmax(${factor(scales.alpha)}s sᵀ + log w)`, 10],
-                ["ẽ = α (ē · w ÷ max w)", 11],
-              ]
-            : [
-                [`α = softmax(${factor(scales.alpha)}s sᵀ)`, 10],
-                ["ẽ = α ē", 11],
-              ],
-        ),
+      return section(
+        "Distillation",
+        "The exposition is compared with the climax and the ending, and each of its words is rewritten as a mixture of all of them. A row is one such mixture.",
+        [
+          equation("s = (ē − Attn(ē, c̄)) ⊙ (ē − Attn(ē, ō))", 9),
+          gated && equation("w = softmax(f(ē, s)), from the lower layers"),
+          equation(`α = softmax(${factor(scales.alpha)}s sᵀ${plusGate})`, 10),
+          equation(gated ? "ẽ = α (ē · w ÷ max w)" : "ẽ = α ē", 11),
+        ],
         attentionMap("distillation", trace.alpha, exposition, exposition, "exposition"),
-      ];
-    case "matching":
-      return [
-        h("h3", "Option-climax attention"),
-        h("p.says", "Each word of the ending (a row) looks for its counterpart in the climax."),
-        encoder.cosine_match
-          ? equations([
-              [
-                `β = softmax(${encoder.cosine_match} cos(o, c)), on the centred states of layer ${encoder.gate_after}`,
-                2,
-              ],
-              ["õ = β c̄", 1],
-            ])
-          : equations([["Attn(x, y) = softmax(x yᵀ) y", "1, 2"], ["õ = Attn(ō, c̄)"]]),
+      );
+    case "matching": {
+      const { cosine_match: scale, gate_after: layer } = encoder;
+      return section(
+        "Option-climax attention",
+        "Each word of the ending (a row) looks for its counterpart in the climax.",
+        scale
+          ? [
+              equation(`β = softmax(${scale} cos(o, c)), on the centred states of layer ${layer}`, 2),
+              equation("õ = β c̄", 1),
+            ]
+          : [equation("Attn(x, y) = softmax(x yᵀ) y", "1, 2"), equation("õ = Attn(ō, c̄)")],
         attentionMap("option-climax", trace.climax, option, climax, "climax"),
-      ];
+      );
+    }
     case "deem":
-      return [
-        h("h3", "DEEM: the distilled exposition as the first memory"),
-        h("p.says", "Before turn 1, each word of the ending (a row) fills its memory from the distilled exposition."),
-        equations([
-          [`m⁰ = Attn(${factor(scales.deem)}ō, ẽ)${story.gated ? ", with log w added to its scores" : ""}`, 12],
-        ]),
+      return section(
+        "DEEM: the distilled exposition as the first memory",
+        "Before turn 1, each word of the ending (a row) fills its memory from the distilled exposition.",
+        equation(`m⁰ = Attn(${factor(scales.deem)}ō, ẽ)${gated ? ", with log w added to its scores" : ""}`, 12),
         attentionMap("option-exposition", trace.exposition, option, exposition, "exposition"),
-      ];
+      );
     case "deeav":
-      return [
-        h("h3", "DEEAV: the distilled exposition as one vector"),
-        h(
-          "p.says",
-          `A summary of the exposition goes straight to the output layer. ${story.gated ? "It is drawn from the words as these weights let them through." : "These are the words' shares in it, aᵀα."}`,
-        ),
-        equations([[`a = softmax(${factor(scales.a)}ẽ v${story.gated ? " + log w" : ""})`], ["ê = aᵀ ẽ", 13]]),
-        weights(),
-      ];
+      return section(
+        "DEEAV: the distilled exposition as one vector",
+        `A summary of the exposition goes straight to the output layer. ${gated ? "It is drawn from the words as these weights let them through." : "These are the words' shares in it, aᵀα."}`,
+        [equation(`a = softmax(${factor(scales.a)}ẽ v${plusGate})`), equation("ê = aᵀ ẽ", 13)],
+        figure("weights", shadedExposition(story, trace.distillation), weightLegend("exposition")),
+      );
     case "verdict":
-      return [
-        h("h3", "The verdict, read out after each turn"),
-        h(
-          "p.says",
-          additive
-            ? `An ending's score is a sum: a weighted vote from each word's memory, and one from the exposition's summary, which gives this ending ${signed(trace.remainder)}. Only the last turn's is the model's answer.`
-            : "Only the last is the model's answer. The output layer was never trained on the earlier memories, so take those as a hint.",
-        ),
-        equations([
-          [additive ? "score = Σᵢ softmax(f(m³))ᵢ · vote(m³ᵢ) + v · ê" : "score = FFN([max m³ ; mean m³ ; ê])", 14],
-          [`margin = (score₁ − score₂) ÷ temperature = ${signed(story.margin)}`],
-          [`P(ending 1) = σ(${signed(story.margin)}) = ${firstProbability(story.margin).toFixed(3)}`],
-        ]),
+      return section(
+        "The verdict, read out after each turn",
+        additive
+          ? `An ending's score is a sum: a weighted vote from each word's memory, and one from the exposition's summary, which gives this ending ${signed(trace.remainder)}. Only the last turn's is the model's answer.`
+          : "Only the last is the model's answer. The output layer was never trained on the earlier memories, so take those as a hint.",
+        [
+          equation(
+            `score = ${additive ? "Σᵢ softmax(f(m³))ᵢ · vote(m³ᵢ) + v · ê" : "FFN([max m³ ; mean m³ ; ê])"}`,
+            14,
+          ),
+          equation(`margin = (score₁ − score₂) ÷ temperature = ${signed(margin)}`),
+          equation(`P(ending 1) = σ(${signed(margin)}) = ${firstProbability(margin).toFixed(3)}`),
+        ],
         figure("turns", marginBars(story.turnMargins.map((end, turn) => ({ label: turnName(story, turn), end })))),
-      ];
+      );
     default:
       return turnView(story, ending, Number(part.at(-1)) - 1);
   }
 }
-
-const PARTS = [
-  "exposition",
-  "climax",
-  "option",
-  "distillation",
-  "matching",
-  "deem",
-  "deeav",
-  "turn1",
-  "turn2",
-  "turn3",
-  "verdict",
-];
 
 /**
  * `view` is [part, ending number], as a link carries them.
  * @param {Explanation} story
  */
 export function insideTab(story, view = [], onView = (_view) => {}) {
-  let part = PARTS.includes(view[0]) ? view[0] : "distillation";
+  let part = Object.hasOwn(FEEDS, view[0]) ? view[0] : "distillation";
   let ending = view[1] ? Number(view[1] === "2") : Number(story.margin < 0);
   const picture = h("div");
   const detail = h("div.detail");
@@ -248,20 +201,17 @@ export function insideTab(story, view = [], onView = (_view) => {}) {
     detail.firstElementChild.scrollIntoView({ block: "nearest" });
   }
 
+  const whose = choice("Ending", { 0: "Ending 1", 1: "Ending 2" }, ending, (value) => {
+    ending = Number(value);
+    draw();
+    onView([part, ending + 1]);
+  });
+  const intro = says(
+    "Each ending goes through this network alone. Select a part to open it. Points are log-odds, and a margin above zero favours ending 1.",
+  );
   draw();
   return [
-    h(
-      "div.toolbar",
-      h(
-        "p.says",
-        "Each ending goes through this network alone. Select a part to open it. Points are log-odds, and a margin above zero favours ending 1.",
-      ),
-      choice("Ending", { 0: "Ending 1", 1: "Ending 2" }, ending, (value) => {
-        ending = Number(value);
-        draw();
-        onView([part, ending + 1]);
-      }),
-    ),
+    h("div.toolbar", intro, whose),
     picture,
     detail,
     story.device && h("p.device", `${story.model} · ${story.device}`),

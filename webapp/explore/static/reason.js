@@ -1,7 +1,7 @@
 // The reason for a verdict in one sentence, from the words' measured effects.
 import { h } from "../../shared/static/dom.js";
 import { choiceOf } from "../../shared/static/format.js";
-import { lean, wordSpan } from "../../shared/static/prose.js";
+import { lean, swatch } from "../../shared/static/prose.js";
 
 const NOTABLE = 0.25; // points; a smaller effect is not worth naming
 const total = (phrases) => phrases.reduce((sum, { size }) => sum + size, 0);
@@ -34,7 +34,7 @@ function strongest(story, effects, sign, most) {
 
 const quoted = (phrases) =>
   phrases.map(({ text, size, sign, words }, n) => {
-    const phrase = lean(wordSpan({ text, known: true }, 0, { "data-words": words }), (sign * size) / words.length);
+    const phrase = lean(swatch(text, 0, { "data-words": words }), (sign * size) / words.length);
     return [n > 0 && (n < phrases.length - 1 ? ", " : " and "), h("span.together", "“", phrase, "”")];
   });
 

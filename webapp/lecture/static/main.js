@@ -5,14 +5,10 @@ import { explored, onHistory, readAddress, storage, writeAddress } from "../../s
 import { button, fill, growingField, h, note, primary, problem, small } from "../../shared/static/dom.js";
 import { pause, postJson } from "../../shared/static/http.js";
 import { takeKey } from "../../shared/static/keyboard.js";
-import chains from "../../shared/static/model-chains.js";
-import entnet from "../../shared/static/model-entnet.js";
-import memnet from "../../shared/static/model-memnet.js";
-import refreader from "../../shared/static/model-refreader.js";
+import { MODEL_VIEWS } from "../../shared/static/model-views.js";
 import { linkToShare } from "../../shared/static/share.js";
 import { makeStage } from "./stage.js";
 
-const VIEWS = { memnet, entnet, chains, refreader };
 const PAPERS = {
   memnet: "Sukhbaatar, Szlam, Weston and Fergus (2015), “End-to-End Memory Networks”",
   entnet: "Henaff, Weston, Szlam, Bordes and LeCun (2017), “Tracking the World State with Recurrent Entity Networks”",
@@ -59,7 +55,9 @@ export function mount(root, { examples, publicUrl }, signal) {
     onchange: () => run(examples[model][picker.value]?.fields ?? draftOf(model)),
   });
   const own = h("option", { value: "own" }, "What you typed");
-  const tabs = Object.entries(VIEWS).map(([name, { title }]) => button(title, () => switchTo(name), { value: name }));
+  const tabs = Object.entries(MODEL_VIEWS).map(([name, { title }]) =>
+    button(title, () => switchTo(name), { value: name }),
+  );
   const stage = makeStage(root, signal, () => {
     writeAddress({ v: stage.step + 1 });
     drawShare();
@@ -95,7 +93,7 @@ export function mount(root, { examples, publicUrl }, signal) {
   function choose(name) {
     if (model) left[model] = typed();
     model = name;
-    const { title, idea, fields } = VIEWS[name];
+    const { title, idea, fields } = MODEL_VIEWS[name];
     for (const tab of tabs) tab.ariaPressed = String(tab.value === name);
     fill(intro, h("div.section-head", h("h2", title), h("span.small", PAPERS[name])), h("p.idea", idea));
     fill(
@@ -131,7 +129,7 @@ export function mount(root, { examples, publicUrl }, signal) {
   /** `arrival` is for an address that is already there: {step, problem}. */
   async function run(fields, arrival) {
     const mine = ++turn;
-    const view = VIEWS[model];
+    const view = MODEL_VIEWS[model];
     const place = examples[model].findIndex((example) => JSON.stringify(example.fields) === JSON.stringify(fields));
     for (const [n, box] of boxes.entries()) box.write(fields[n]);
     keep({ over: null });
@@ -162,7 +160,7 @@ export function mount(root, { examples, publicUrl }, signal) {
   async function followAddress() {
     const { m = drafts.get()?.model ?? "memnet", s, v, c } = readAddress();
     linked = c ?? linked;
-    choose(Object.hasOwn(VIEWS, m) ? m : "memnet");
+    choose(Object.hasOwn(MODEL_VIEWS, m) ? m : "memnet");
     const mine = ++turn;
     const opening = examples[model][0].fields;
     const isBare = !s && m === model;

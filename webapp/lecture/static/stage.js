@@ -19,7 +19,7 @@ export function makeStage(root, signal, onStep) {
   let step = 0;
   const last = () => shown.view.steps(shown.answer) - 1;
   const [back, next] = stepButtons((by) => go(step + by));
-  const [where, says, board] = [h("span.where"), h("p.says", { "aria-live": "polite" }), h("div.board")];
+  const [where, says, board] = [h("span.where"), h("p.says", { "aria-live": "polite" }), h("div")];
 
   function slide(at, presenting) {
     const { view, answer, example } = shown;

@@ -85,7 +85,7 @@ export function revealedView(
     "section.card",
     h("h2.kicker", `Your story ${place}`),
     plotLines(card.plot),
-    h("p.yours", "Your blind answer: ", h(`span.chip.${toneOf(blind)}`, answered)),
+    h("p", "Your blind answer: ", h(`span.chip.${toneOf(blind)}`, answered)),
     marks("Changed your mind?", "revised", others),
   );
   const verdict = h(

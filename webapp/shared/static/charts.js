@@ -1,5 +1,6 @@
 // Figures that are drawn in the browser, so that they follow the pointer and work in a download.
-import { h, svg } from "./dom.js";
+import { build, h, svg } from "./dom.js";
+import { percent } from "./format.js";
 
 const REACH = 4; // log-odds either side of zero; wider only when a story needs it
 
@@ -71,9 +72,6 @@ export const breakdownBars = ({ breakdown, margin }) =>
 const ROW = 20;
 const clip = (text) => ([...text].length > 12 ? `${[...text].slice(0, 11).join("")}…` : text);
 
-/** Attention is drawn by its square root, so that small shares still show. */
-const strength = (value, signedValues) => (signedValues ? Math.abs(value) : Math.sqrt(value));
-
 /** A colour of demn/view/theme.py, as red, green and blue. */
 const rgb = (tone) =>
   getComputedStyle(document.body)
@@ -81,11 +79,12 @@ const rgb = (tone) =>
     .match(/\w\w/g)
     .map((pair) => parseInt(pair, 16));
 
-function raster(values, colourOf, signedValues) {
+function raster(values, colourOf) {
   const canvas = h("canvas", { width: values[0].length, height: values.length });
   const pixels = new ImageData(canvas.width, canvas.height);
   values.flat().forEach((value, n) => {
-    pixels.data.set([...colourOf(value), 255 * strength(value, signedValues)], 4 * n);
+    const [colour, strength] = colourOf(value);
+    pixels.data.set([...colour, 255 * strength], 4 * n);
   });
   canvas.getContext("2d").putImageData(pixels, 0, 0);
   return canvas.toDataURL();
@@ -97,7 +96,8 @@ function raster(values, colourOf, signedValues) {
  */
 export function heatMap({ label, values, rows, columns = null, tone, describe }) {
   const [positive, negative] = [rgb(tone), rgb("option")];
-  const colourOf = (value) => (value < 0 ? negative : positive);
+  // Attention is drawn by its square root, so that small shares still show.
+  const colourOf = (value) => [value < 0 ? negative : positive, columns ? Math.sqrt(value) : Math.abs(value)];
   const count = values[0].length;
   const cell = columns ? (count > 16 ? ROW : 36) : 4;
   const [left, top] = [96, columns ? 72 : 24];
@@ -109,8 +109,7 @@ export function heatMap({ label, values, rows, columns = null, tone, describe })
   function point(row, column) {
     if (values[row]?.[column] === undefined) return;
     at = [row, column];
-    const position = { x: left + column * cell, y: top + row * ROW, visibility: "visible" };
-    for (const [name, value] of Object.entries(position)) cursor.setAttribute(name, value);
+    build(cursor, { x: left + column * cell, y: top + row * ROW, visibility: "visible" });
     readout.textContent = describe(row, column, values[row][column]);
   }
 
@@ -132,7 +131,7 @@ export function heatMap({ label, values, rows, columns = null, tone, describe })
     { width: left + frame.width + 40, height: top + frame.height + 2, onpointermove: follow, onpointerdown: follow },
     svg("image", {
       ...frame,
-      href: raster(values, colourOf, !columns),
+      href: raster(values, colourOf),
       preserveAspectRatio: "none",
       style: "image-rendering:pixelated",
     }),
@@ -152,10 +151,8 @@ export function heatMap({ label, values, rows, columns = null, tone, describe })
     cursor,
   );
   const steps = columns ? [0, 0.05, 0.25, 0.5, 1] : [-1, -0.5, 0, 0.5, 1];
-  const swatch = (value) => {
-    const colour = `rgba(${colourOf(value)},${strength(value, !columns)})`;
-    return h("span.key", h("i", { style: `background:${colour}` }), columns ? `${100 * value}%` : value);
-  };
+  const swatch = (value) =>
+    h("span.key", h("i", { style: `background:rgba(${colourOf(value)})` }), columns ? percent(value) : value);
   return [
     h("div.scroll", { tabindex: 0, role: "img", "aria-label": label, onkeydown: step }, picture),
     h("p.legend", steps.map(swatch)),

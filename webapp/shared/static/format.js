@@ -22,3 +22,6 @@ export const confidence = (margin) => chance(firstProbability(Math.abs(margin)))
 
 export const verdictText = (margin) => (margin ? `Ending ${choiceOf(margin)}, ${confidence(margin)}` : "A tie");
 export const verdictChip = (margin) => h(`span.chip.${toneOf(choiceOf(margin))}`, verdictText(margin));
+
+export const marked = (isRight, ifRight, ifWrong) =>
+  isRight ? h("span.badge.right", `✓ ${ifRight}`) : h("span.badge.wrong", `✗ ${ifWrong}`);

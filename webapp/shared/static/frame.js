@@ -52,9 +52,14 @@ export function sheet(step, parent) {
   draw(step);
 }
 
-/** Shows `element` from step `from` on. Until then it keeps its room, so that nothing jumps. */
-export function appearing(element, from, step) {
-  element.classList.toggle("unrevealed", step < from);
-  element.classList.toggle("revealing", step === from);
+/** What a later step will show keeps its room, so that nothing jumps. */
+export function until(shown, element) {
+  element.classList.toggle("unrevealed", !shown);
   return element;
+}
+
+/** Shows `element` from step `from` on, at which it fades in. */
+export function appearing(element, from, step) {
+  element.classList.toggle("revealing", step === from);
+  return until(step >= from, element);
 }

@@ -1,23 +1,27 @@
 // The distillation weights and the three-turn memory, with the hover that links them.
 
-import { choice, fill, h, rove, small } from "./dom.js";
+import { choice, fill, h, rove, says, small } from "./dom.js";
 import { largest, percent, quote, signed } from "./format.js";
 import { countRead, memoryLegend, memoryTable, partsOf, shadedExposition, weightLegend, weightShade } from "./prose.js";
 
-const HINTS = {
-  kept: "Point at a word, tap it or tab to it, to read its weight.",
-  remembered: "Point at a word, tap it or tab to it, to see where it looks.",
+const CARDS = {
+  kept: { title: "What it kept", term: "distillation", use: "read its weight" },
+  remembered: { title: "How it made up its mind", term: "memory", use: "see where it looks" },
 };
+const hint = (card) => `Point at a word, tap it or tab to it, to ${CARDS[card].use}.`;
 
-function block(name, figure, title, term, says, body, ...rest) {
+/** @param {Explanation} story */
+function block(story, card, body, about, ...controls) {
+  const { title, term } = CARDS[card];
   return h(
-    `section.card.${name}`,
-    { "data-figure": figure },
+    `section.card.${card}`,
+    { "data-figure": term },
     h("h2", title, h("span.term", ` (${term})`)),
-    h("p.says", says),
+    says(story.says[term]),
     h("div.figure-body", body),
-    h("p.readout.live", { role: "status" }, HINTS[name]),
-    rest,
+    h("p.readout.live", { role: "status" }, hint(card)),
+    h("div.about", small(about)),
+    controls,
   );
 }
 
@@ -33,40 +37,19 @@ function keptCard(story) {
   const unknownKey = hasUnknown && h("p.legend", h("span.word.unknown", "dotted"), "a word that it does not know");
   const whose = choice("Weights", { 0: "With ending 1", 1: "With ending 2", both: "Average" }, "both", draw);
   const use = story.gated ? "lets the heavy ones through to the rest of the story" : "passes the heavy ones on";
-  const about = small(`The model weighs each word of the set-up and ${use}. A heavy word need not change the verdict.`);
-  const body = [text, weightLegend("exposition"), unknownKey];
-  return block(
-    "kept",
-    "distillation",
-    "What it kept",
-    "distillation",
-    story.says.distillation,
-    body,
-    h("div.about", about),
-    whose,
-  );
+  const about = `The model weighs each word of the set-up and ${use}. A heavy word need not change the verdict.`;
+  return block(story, "kept", [text, weightLegend("exposition"), unknownKey], about, whose);
 }
 
 /** @param {Explanation} story */
 function memoryCard(story) {
-  const table = memoryTable(story, [...story.views.keys()]);
+  const table = memoryTable(story);
   rove([...table.querySelectorAll(".word")]);
   const meaning = story.endings[0].support
     ? "Each word then votes for its own ending or against it."
     : "Size says where the memory is active, not which ending it favours.";
-  const about = small(
-    `In each turn the model compares the endings with the last sentence again, and updates a memory at every word. ${meaning}`,
-  );
-  const body = [table, memoryLegend(story)];
-  return block(
-    "remembered",
-    "memory",
-    "How it made up its mind",
-    "memory",
-    story.says.memory,
-    body,
-    h("div.about", about),
-  );
+  const about = `In each turn the model compares the endings with the last sentence again, and updates a memory at every word. ${meaning}`;
+  return block(story, "remembered", [table, memoryLegend(story)], about);
 }
 
 /** @param {Explanation} story */
@@ -78,14 +61,14 @@ export const highlightsBlock = (story) => h("div.highlights", keptCard(story), m
  */
 export function linkHover(root, story) {
   const { exposition, climax, options } = partsOf(story);
-  const say = (card, text = HINTS[card]) => fill(root.querySelector(`.${card} .readout`), text);
+  const say = (card, text = hint(card)) => fill(root.querySelector(`.${card} .readout`), text);
   const named = (n = "") => `.highlights [data-n${n}], .row[data-n${n}]`;
   let showing = null;
 
   function clear() {
     showing = null;
     for (const element of root.querySelectorAll(".lit, .attending")) element.classList.remove("lit", "attending");
-    for (const card of Object.keys(HINTS)) say(card);
+    for (const card of Object.keys(CARDS)) say(card);
   }
 
   function showAttention(ending, place) {

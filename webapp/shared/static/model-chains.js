@@ -1,8 +1,9 @@
 // The memory chains: each chain's gate over the plot, with and without semantic supervision.
 
 import { h, small } from "./dom.js";
-import { choiceOf, listed, verdictChip } from "./format.js";
-import { figure2, scale, unknownNote, until } from "./model-parts.js";
+import { choiceOf, listed, marked, quote, verdictChip } from "./format.js";
+import { until } from "./frame.js";
+import { scale, unknownNote } from "./model-parts.js";
 import { flow, wordSpan } from "./prose.js";
 
 const CHAINS = { event: "verbs", sentiment: "opinion words and negations", topic: "nouns and verbs", free: null };
@@ -18,7 +19,7 @@ function widest(answer, variant, chain) {
   const open = read.filter(({ n }) => gates[n] >= 0.5).sort((a, b) => gates[b.n] - gates[a.n]);
   if (!open.length) return "stays under halfway on every word";
   if (open.length > 0.8 * read.length) return "is open on nearly every word";
-  return `opens widest on ${listed([...new Set(open.map(({ text }) => `“${text}”`))].slice(0, 3))}`;
+  return `opens widest on ${listed([...new Set(open.map(quote))].slice(0, 3))}`;
 }
 
 function says(answer, step) {
@@ -36,42 +37,31 @@ function says(answer, step) {
 }
 
 function shadedPlot(answer, variant, chain) {
-  const gates = answer[variant].gates[chain];
-  const climax = plotOf(answer).at(-1);
-  const shaded = (word) =>
-    wordSpan(word, gates[word.n], { "data-value": gates[word.n], title: gates[word.n] > 0 && figure2(gates[word.n]) });
-  return h(
-    "div.gated",
-    h("span.small.variant", VARIANTS[variant]),
-    h(
-      "p.prose",
-      { "data-chain": chain, "data-variant": variant },
-      h("span.exposition", flow(plotOf(answer).slice(0, -1), shaded)),
-      " ",
-      h("span.climax", flow([climax], shaded)),
-    ),
-  );
+  const [plot, gates] = [plotOf(answer), answer[variant].gates[chain]];
+  function shaded(word) {
+    const gate = gates[word.n];
+    return wordSpan(word, gate, { "data-value": gate, title: gate > 0 && gate.toFixed(2) });
+  }
+  const text = [
+    h("span.exposition", flow(plot.slice(0, -1), shaded)),
+    " ",
+    h("span.climax", flow(plot.slice(-1), shaded)),
+  ];
+  const prose = h("p.prose", { "data-chain": chain, "data-variant": variant }, text);
+  return h("div.gated", h("span.small.variant", VARIANTS[variant]), prose);
 }
 
 /** The right ending is known for our own and the corpus's stories, or else is the one meant on Explore. */
 function verdicts({ options, supervised, unsupervised, demn, trainedOn, rightEnding }, example) {
   const right = rightEnding ?? example?.truth;
-  const mark = (margin) => (choiceOf(margin) === right ? h("span.badge", "✓ right") : h("span.badge.wrong", "✗ wrong"));
-  const verdict = (name, { margin }) =>
-    h(
-      "div.judge",
-      { "data-margin": margin },
-      h("span.small", name),
-      h("span", verdictChip(margin), right && [" ", mark(margin)]),
-    );
-  const ending = (text, n) =>
-    h(
-      "p.ending-label",
-      h(`b.tag.e${n + 1}`, `Ending ${n + 1}`),
-      " ",
-      text,
-      n + 1 === right && [" ", h("span.badge", "the right ending")],
-    );
+  function verdict(name, { margin }) {
+    const mark = right && [" ", marked(choiceOf(margin) === right, "right", "wrong")];
+    return h("div.judge", { "data-margin": margin }, h("span.small", name), h("span", verdictChip(margin), mark));
+  }
+  function ending(text, n) {
+    const mark = n + 1 === right && [" ", h("span.badge", "the right ending")];
+    return h("p.ending-label", h(`b.tag.e${n + 1}`, `Ending ${n + 1}`), " ", text, mark);
+  }
   return h(
     "div.verdicts",
     h("div", options.map(ending)),
@@ -101,31 +91,15 @@ export default {
   ],
 
   draw(answer, step, { example, presenting }) {
-    const chainRow = (chain, place) =>
-      until(
-        place <= step,
-        h(
-          "div.chain",
-          { "data-now": place === step },
-          h("b.tag", chain),
-          Object.keys(VARIANTS).map((variant) => shadedPlot(answer, variant, chain)),
-        ),
-      );
-    const key = scale("exposition", "Gate (pink in the climax)");
+    const variants = Object.keys(VARIANTS);
+    function chainRow(chain, place) {
+      const plots = variants.map((variant) => shadedPlot(answer, variant, chain));
+      return until(place <= step, h("div.chain", { "data-now": place === step }, h("b.tag", chain), plots));
+    }
+    const key = scale("Gate (pink in the climax)");
     if (presenting) return step < NAMES.length ? [chainRow(NAMES[step], step), key] : verdicts(answer, example);
-    return [
-      h(
-        "div.chains",
-        h(
-          "div.chain.heads",
-          { "aria-hidden": "true" },
-          h("span"),
-          Object.values(VARIANTS).map((name) => h("b", name)),
-        ),
-        NAMES.map(chainRow),
-      ),
-      until(step === NAMES.length, verdicts(answer, example)),
-      key,
-    ];
+    const names = variants.map((variant) => h("b", VARIANTS[variant]));
+    const heads = h("div.chain.heads", { "aria-hidden": "true" }, h("span"), names);
+    return [heads, NAMES.map(chainRow), until(step === NAMES.length, verdicts(answer, example)), key];
   },
 };

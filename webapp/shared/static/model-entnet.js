@@ -2,9 +2,11 @@
 
 import { h, small } from "./dom.js";
 import { chance, listed } from "./format.js";
+import { until } from "./frame.js";
 import {
   amount,
   answerLine,
+  columnHead,
   grid,
   PUZZLE_FIELDS,
   readingNotes,
@@ -12,8 +14,8 @@ import {
   scroller,
   sentenceHead,
   spoken,
+  storyHead,
   UNSAID,
-  until,
 } from "./model-parts.js";
 
 const ROWS_ON_A_SLIDE = 6;
@@ -56,7 +58,6 @@ function decoded(kind, replies, truths, n, wording) {
 const state = (entity, n) =>
   h(
     "span.state",
-    { "data-entity": entity.name },
     decoded("place", entity.where, entity.truths, n, inPlace),
     decoded("carry", entity.links, entity.true_links, n, linkOf(entity)),
   );
@@ -81,28 +82,23 @@ export default {
     const { sentences, entities } = answer;
     const first = presenting ? Math.max(0, step + 1 - ROWS_ON_A_SLIDE) : 0;
     const places = [...sentences.keys()].slice(first, presenting ? first + ROWS_ON_A_SLIDE : undefined);
-    const kind = (entity) => (entity.where ? ".mover" : ".room");
-    const cell = (entity, n) =>
-      h(
-        `td${kind(entity)}`,
-        until(
-          n <= step,
-          h("span.slot", amount(entity.gates[n], { "data-gate": entity.name }), entity.where && state(entity, n)),
-        ),
-      );
+    const kind = (entity) => ({ class: entity.where ? "mover" : "room" });
+    function cell(entity, n) {
+      const gate = amount(entity.gates[n], { "data-gate": entity.name });
+      return h("td", kind(entity), until(n <= step, h("span.slot", gate, entity.where && state(entity, n))));
+    }
     const { guesses, slot } = answer.answers[step];
     const isLast = step === sentences.length - 1;
-    const names = entities.map((entity) => h(`th${kind(entity)}`, { scope: "col" }, entity.name));
     const cells = (n) => entities.map((entity) => cell(entity, n));
     const row = (n) =>
-      h("tr", { "data-now": n === step, "data-unread": n > step }, sentenceHead(sentences[n], n), cells(n));
-    const heads = [h("th.said", { scope: "col" }, "Story"), names];
+      h("tr", { "data-now": n === step, "data-unread": n > step }, sentenceHead(sentences[n], n + 1), cells(n));
+    const heads = [storyHead(), entities.map((entity) => columnHead(entity.name, kind(entity)))];
     const table = grid("entities.exposition", heads, h("tbody", places.map(row)));
     return [
       scroller("Each entity's gate and state, sentence by sentence", table),
-      answerLine(answer.question, guesses, (isLast && (example?.truth ?? answer.truth)) || null),
+      answerLine(answer.question, guesses, isLast ? (example?.truth ?? answer.truth) : null),
       small(`Asked after sentence ${step + 1}, and read mostly from the slot of ${slot}.`),
-      scale("exposition", "Gate"),
+      scale("Gate"),
     ];
   },
 };

@@ -5,14 +5,15 @@ import { largest } from "./format.js";
 import {
   amount,
   answerLine,
-  figure2,
+  columnHead,
   grid,
   PUZZLE_FIELDS,
   readingNotes,
   scale,
   sentenceHead,
   spoken,
-  until,
+  stepCell,
+  storyHead,
 } from "./model-parts.js";
 
 const leftOver = (hop) => Math.max(0, 1 - hop.reduce((sum, weight) => sum + weight));
@@ -28,7 +29,7 @@ function says({ hops, sentences, guesses }, step) {
   const hop = hops[step - 1];
   const top = largest(hop);
   if (leftOver(hop) > hop[top])
-    return `Hop ${step} finds little to read: ${figure2(leftOver(hop))} of its attention rests on empty slots.`;
+    return `Hop ${step} finds little to read: ${leftOver(hop).toFixed(2)} of its attention rests on empty slots.`;
   return `Hop ${step} attends most to sentence ${top + 1}, and adds what it reads there to the query: “${sentences[top]}”`;
 }
 
@@ -50,33 +51,23 @@ export default {
   draw(answer, step, { example }) {
     const { sentences, hops } = answer;
     const support = supportOf(answer, example);
-    const cells = (weightIn, properties) =>
-      hops.map((hop, k) =>
-        h(
-          "td",
-          { "data-now": step === k + 1 },
-          until(k < step, amount(weightIn(hop), { "data-hop": k, ...properties })),
-        ),
-      );
-    const row = (text, n) =>
-      h(
+    const cells = (weightIn) => hops.map((hop, k) => stepCell(k + 1, step, amount(weightIn(hop), { "data-hop": k })));
+    function row(text, n) {
+      const weights = cells((hop) => hop[n]);
+      return h(
         "tr",
-        sentenceHead(text, n),
+        sentenceHead(text, n + 1),
         h("td.support", support.includes(n) && h("span.badge", "yes")),
-        cells((hop) => hop[n]),
+        weights,
       );
-    const hopHeads = hops.map((_, k) => h("th", { scope: "col", "data-now": step === k + 1 }, `Hop ${k + 1}`));
-    const heads = [h("th.said", { scope: "col" }, "Story"), h("th", { scope: "col" }, "Support"), hopHeads];
-    const rest = h(
-      "tr",
-      h("th.said.rest", { scope: "row" }, h("span.number"), "Empty slots"),
-      h("td"),
-      cells(leftOver),
-    );
+    }
+    const hopHeads = hops.map((_, k) => columnHead(`Hop ${k + 1}`, { "data-now": step === k + 1 }));
+    const heads = [storyHead(), columnHead("Support"), hopHeads];
+    const rest = h("tr", sentenceHead("Empty slots"), h("td"), cells(leftOver));
     return [
       grid("hops.exposition", heads, h("tbody", sentences.map(row)), h("tfoot", rest)),
       answerLine(answer.question, answer.guesses, example?.truth ?? answer.truth, step > hops.length),
-      scale("exposition", "Attention"),
+      scale("Attention"),
     ];
   },
 };

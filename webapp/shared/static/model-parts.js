@@ -1,30 +1,17 @@
 // What the four views share. Every value is shaded on one fixed scale, from 0 to 1.
 
 import { h } from "./dom.js";
-import { chance, listed } from "./format.js";
+import { chance, listed, marked, quote } from "./format.js";
+import { until } from "./frame.js";
 
-/** What a later step will show keeps its room, so that nothing jumps. */
-export function until(shown, element) {
-  element.classList.toggle("later", !shown);
-  return element;
-}
-
-export const figure2 = (value) => value.toFixed(2);
+export const shading = (value, properties) => ({ style: `--shade:${value}`, "data-value": value, ...properties });
 
 /** A number on its own colour, over a bar of its length. */
-export const amount = (value, properties = {}) =>
-  h(
-    `span.level${value < 0.005 ? ".nil" : ""}`,
-    { style: `--shade:${value}`, "data-value": value, ...properties },
-    figure2(value),
-  );
+export const amount = (value, properties) =>
+  h(`span.level${value < 0.005 ? ".nil" : ""}`, shading(value, properties), value.toFixed(2));
 
-export const scale = (tone, title) =>
-  h(
-    `p.legend.${tone}`,
-    title,
-    [0, 0.25, 0.5, 0.75, 1].map((value) => h("span.level", { style: `--shade:${value}` }, value)),
-  );
+const level = (value) => h("span.level", { style: `--shade:${value}` }, value);
+export const scale = (title) => h("p.legend.exposition", title, [0, 0.25, 0.5, 0.75, 1].map(level));
 
 /** `classes` is such as "hops.exposition", and `heads` are the first row's cells. */
 export const grid = (classes, heads, ...parts) => h(`table.grid.${classes}`, h("thead", h("tr", heads)), parts);
@@ -32,7 +19,14 @@ export const grid = (classes, heads, ...parts) => h(`table.grid.${classes}`, h("
 /** A table that may be wider than the screen. */
 export const scroller = (label, table) => h("div.wide", { tabindex: 0, role: "group", "aria-label": label }, table);
 
-export const sentenceHead = (text, place) => h("th.said", { scope: "row" }, h("span.number", place + 1), text);
+export const columnHead = (label, properties) => h("th", { scope: "col", ...properties }, label);
+export const storyHead = () => columnHead("Story", { class: "said" });
+
+/** A cell in the column that step `at` fills. */
+export const stepCell = (at, step, content) =>
+  h("td", { "data-now": at === step }, content && until(at <= step, content));
+
+export const sentenceHead = (text, number) => h("th.said", { scope: "row" }, h("span.number", number), text);
 
 export const UNSAID = "?";
 export const spoken = (word) => (word === UNSAID ? "not said" : word);
@@ -46,7 +40,7 @@ export function answerLine(question, [best, ...others], truth, shown = true) {
     "span.reply",
     h("b.answer", spoken(best.word)),
     h("span", chance(best.chance)),
-    truth && h(isRight ? "span.badge" : "span.badge.wrong", isRight ? "✓ right" : `✗ the answer is ${spoken(truth)}`),
+    truth && marked(isRight, "right", `the answer is ${spoken(truth)}`),
     runnersUp && h("span.small", `or ${runnersUp}`),
   );
   return h("p.asked", h("span.question", question), until(shown, reply));
@@ -65,7 +59,7 @@ export function readingNotes({ standIns, restated, coached }) {
 }
 
 export function unknownNote(words, fate) {
-  const unknown = [...new Set(words.filter((word) => !word.known).map((word) => `“${word.text}”`))];
+  const unknown = [...new Set(words.filter((word) => !word.known).map(quote))];
   return unknown.length > 0 && `Outside its vocabulary, and ${fate}: ${listed(unknown)}.`;
 }
 

@@ -1,8 +1,9 @@
 // The Referential Reader: the memory cells through time, and the coreference matrix.
 
 import { h, small } from "./dom.js";
-import { largest, listed } from "./format.js";
-import { amount, figure2, grid, scale, scroller, unknownNote, until } from "./model-parts.js";
+import { largest, listed, marked, quote } from "./format.js";
+import { until } from "./frame.js";
+import { amount, columnHead, grid, scale, scroller, shading, stepCell, unknownNote } from "./model-parts.js";
 
 const PIECES_ON_A_SLIDE = 13;
 const PIECES_IN_THE_MATRIX = 13;
@@ -50,7 +51,7 @@ function resolved(answer) {
     .slice(0, 4)
     .map((n) => {
       const names = referents(answer, n).slice(0, 2);
-      return `“${answer.pieces[n].word}” to ${names.length ? listed(names.map(({ text, link }) => `“${text}” (${figure2(link)})`)) : "no name or noun"}`;
+      return `“${answer.pieces[n].word}” to ${names.length ? listed(names.map((name) => `${quote(name)} (${name.link.toFixed(2)})`)) : "no name or noun"}`;
     });
   return outcomes.length
     ? `It links ${outcomes.join("; ")}.`
@@ -60,14 +61,10 @@ function resolved(answer) {
 /** A Winograd schema's right answer, against the pronoun's strongest link. */
 function schemaLine(answer, truth) {
   const [best] = referents(answer, pronounsOf(answer)[0]);
-  const mark = best?.text.split(" ").includes(truth)
-    ? h("span.badge", `✓ “${truth}” is right, but try its twin`)
-    : h("span.badge.wrong", `✗ the answer is “${truth}”`);
-  return h(
-    "p.schema",
-    mark,
-    " Only knowledge of the world settles this Winograd schema, and on those the reader is near chance.",
-  );
+  const isRight = best?.text.split(" ").includes(truth);
+  const mark = marked(isRight, `“${truth}” is right, but try its twin`, `the answer is “${truth}”`);
+  const caveat = " Only knowledge of the world settles this Winograd schema, and on those the reader is near chance.";
+  return h("p.schema", mark, caveat);
 }
 
 function says(answer, step) {
@@ -80,9 +77,9 @@ function says(answer, step) {
   const earlier = linkedTo(answer, step, (n) => n < step).slice(0, updated.length);
   const deeds = [
     overwrites[o] >= NOTABLE &&
-      `overwrites cell ${o + 1}, the less salient (${figure2(overwrites[o])})${lost ? `, which forgets “${lost}”` : ""}`,
+      `overwrites cell ${o + 1}, the less salient (${overwrites[o].toFixed(2)})${lost ? `, which forgets “${lost}”` : ""}`,
     updated.length > 0 &&
-      `updates ${listed(updated.map((cell) => `cell ${cell + 1} (${figure2(updates[cell])})`))}${earlier.length ? `, which links it to ${listed(earlier.map(({ text }) => `“${text}”`))}` : ""}`,
+      `updates ${listed(updated.map((cell) => `cell ${cell + 1} (${updates[cell].toFixed(2)})`))}${earlier.length ? `, which links it to ${listed(earlier.map(quote))}` : ""}`,
   ].filter(Boolean);
   return `“${label(piece)}” ${deeds.length ? deeds.join(", and ") : "leaves the cells almost untouched, and their salience fades"}.`;
 }
@@ -93,27 +90,15 @@ function timeline(answer, step, places) {
     h(
       `tr.${tone}`,
       h("th.part", { scope: "row" }, name === "overwrite" && h("b", `Cell ${cell + 1}`), " ", name),
-      places.map((n) =>
-        h(
-          "td",
-          { "data-now": n === step },
-          until(n <= step, render(answer[name][cell][n], { [`data-${name}`]: cell })),
-        ),
-      ),
+      places.map((n) => stepCell(n, step, render(answer[name][cell][n], { [`data-${name}`]: cell }))),
     );
-  const band = (value, properties) =>
-    h(
-      "span.band",
-      { style: `--shade:${value}`, "data-value": value, ...properties },
-      h("i"),
-      h("span", figure2(value)),
-    );
+  const band = (value, properties) => h("span.band", shading(value, properties), h("i"), h("span", value.toFixed(2)));
   const head = (n) =>
-    h(
-      `th${pieces[n].known ? "" : ".unknown"}`,
-      { scope: "col", "data-now": n === step, "data-unread": n > step },
-      label(pieces[n]),
-    );
+    columnHead(label(pieces[n]), {
+      class: !pieces[n].known && "unknown",
+      "data-now": n === step,
+      "data-unread": n > step,
+    });
   const rows = (cell) => [
     row(cell, "overwrite", "climax", amount),
     row(cell, "update", "exposition", amount),
@@ -125,31 +110,24 @@ function timeline(answer, step, places) {
 
 /** A long text's matrix keeps the pronouns, and the pieces with the strongest links. */
 function matrix({ pieces, links, threshold }, step) {
+  if (pieces.length < 2) return null;
   const weight = (n) => Math.max(...links[n]) + pieces[n].pronoun;
   const kept = [...pieces.keys()]
     .sort((a, b) => weight(b) - weight(a))
     .slice(0, PIECES_IN_THE_MATRIX)
     .sort((a, b) => a - b);
-  const cell = (i, j) =>
-    h(
-      "td",
-      { "data-now": j === step },
-      i < j &&
-        until(j <= step, amount(links[i][j], { "data-pair": `${i} ${j}`, "data-linked": links[i][j] >= threshold })),
-    );
-  const heads = kept.slice(1).map((j) => h("th", { scope: "col", "data-now": j === step }, label(pieces[j])));
-  const cells = (i) => kept.slice(1).map((j) => cell(i, j));
+  const link = (i, j) => amount(links[i][j], { "data-pair": `${i} ${j}`, "data-linked": links[i][j] >= threshold });
+  const heads = kept.slice(1).map((j) => columnHead(label(pieces[j]), { "data-now": j === step }));
+  const cells = (i) => kept.slice(1).map((j) => stepCell(j, step, i < j && link(i, j)));
   const rows = kept.slice(0, -1).map((i) => h("tr", h("th.part", { scope: "row" }, label(pieces[i])), cells(i)));
   const part =
     kept.length < pieces.length ? ` It shows the ${kept.length} most linked of ${pieces.length} pieces.` : "";
-  return (
-    kept.length > 1 && [
-      scroller("The coreference matrix", grid("matrix.exposition", [h("td.part"), heads], h("tbody", rows))),
-      small(
-        `How strongly a column's piece refers to a row's. These are not probabilities: ${threshold} or more counts as a link, and is boxed.${part}`,
-      ),
-    ]
-  );
+  return [
+    scroller("The coreference matrix", grid("matrix.exposition", [h("td.part"), heads], h("tbody", rows))),
+    small(
+      `How strongly a column's piece refers to a row's. These are not probabilities: ${threshold} or more counts as a link, and is boxed.${part}`,
+    ),
+  ];
 }
 
 export default {
@@ -174,7 +152,7 @@ export default {
         timeline(answer, step, all),
         h("h3", "Coreference matrix"),
         matrix(answer, step),
-        scale("exposition", "Gates and links"),
+        scale("Gates and links"),
       ];
     if (step === all.length) return [matrix(answer, step), schema];
     const first = Math.max(0, step + 1 - PIECES_ON_A_SLIDE);

@@ -1,6 +1,6 @@
 // A story's own text, shaded in place. Every scale here is fixed: none stretches to fit a story.
 import { h } from "./dom.js";
-import { largest, percent, quote, verdictChip } from "./format.js";
+import { counted, largest, percent, quote, verdictChip } from "./format.js";
 
 const FULL_WEIGHT = 8; // times the even share
 const [FULL_EFFECT, FULL_SUPPORT] = [3, 1]; // points, which are log-odds
@@ -12,10 +12,22 @@ export const partsOf = ({ sentences }) => ({
   options: sentences.slice(-2),
 });
 
+/**
+ * What one ending's pass through the network reads, and its trace.
+ * @param {Explanation} story
+ */
+export function passOf(story, ending) {
+  const parts = partsOf(story);
+  return { ...parts, option: parts.options[ending], trace: story.endings[ending], tone: `e${ending + 1}` };
+}
+
 /** @param {Explanation} story */
 export const turnName = (story, turn) => `Turn ${turn + 1} · ${story.views[turn]}`;
 export const countRead = (words) => words.filter((word) => word.read).length;
+export const wordCount = (words) => counted(countRead(words), "word");
 export const weightShade = (weight, words) => Math.min(1, (weight * countRead(words)) / FULL_WEIGHT);
+
+export const heaviestWord = (words, weights) => `${quote(words[largest(weights)])} ${percent(Math.max(...weights))}`;
 
 /** The largest cell of an attention matrix, as words. A word that finds itself shows nothing, so comes last. */
 export function strongestLink(matrix, rows, columns) {
@@ -33,6 +45,9 @@ export function wordSpan(word, shade = 0, properties = {}) {
   element.classList.toggle("unknown", !word.known);
   return element;
 }
+
+/** Text that is shaded like a word, though it is none of the story's. */
+export const swatch = (text, shade, properties) => wordSpan({ text, known: true }, shade, properties);
 
 export const spaced = (sentences) => sentences.map((sentence) => [sentence, " "]);
 
@@ -59,16 +74,8 @@ export const pointsText = (points) =>
   Math.abs(points) < 0.005 ? "no effect" : `${Math.abs(points).toFixed(2)} points for ending ${points > 0 ? 1 : 2}`;
 
 export function leanLegend(title, full = FULL_EFFECT) {
-  const swatch = (ending) =>
-    lean(wordSpan({ text: `ending ${ending}`, known: true }), ending === 1 ? full : -full, full);
-  return h(
-    "p.legend.inline",
-    `${title} `,
-    swatch(1),
-    " or ",
-    swatch(2),
-    ` (full colour: ${full} ${full === 1 ? "point" : "points"}).`,
-  );
+  const [first, second] = [lean(swatch("ending 1"), full, full), lean(swatch("ending 2"), -full, full)];
+  return h("p.legend.inline", `${title} `, first, " or ", second, ` (full colour: ${counted(full, "point")}).`);
 }
 
 export const shadedText = (sentences, weights, tone) => {
@@ -86,55 +93,45 @@ export const shadedText = (sentences, weights, tone) => {
  * @param {Explanation} story
  */
 function memoryLine(story, ending, turn) {
-  const { memory, support } = story.endings[ending];
-  const words = partsOf(story).options[ending];
+  const { option, trace } = passOf(story, ending);
   function render(word) {
-    const value = (support ?? memory)[turn][word.n - words[0].n];
+    const place = word.n - option[0].n;
+    const value = (trace.support ?? trace.memory)[turn][place];
     const element = wordSpan(word, Math.min(1, value / story.memoryScale), { "data-value": value });
-    return support ? lean(element, ending ? -value : value, FULL_SUPPORT) : element;
+    element.style.setProperty("--along", `${place / option.length}`); // a slide lights the words in turn
+    return trace.support ? lean(element, ending ? -value : value, FULL_SUPPORT) : element;
   }
-  return h("p.prose.option", { "data-ending": ending, "data-turn": turn }, flow([words], render));
+  return h("p.prose.option", { "data-ending": ending, "data-turn": turn }, flow([option], render));
 }
 
 /**
  * A row for each turn. Only a network with `support` was trained to give a verdict after each.
  * @param {Explanation} story
  */
-export function memoryTable(story, turns) {
-  const row = (turn) =>
+export function memoryTable(story) {
+  const row = (_view, turn) =>
     h(
       "div.turn",
       h("div.when", h("b", `Turn ${turn + 1}`), story.endings[0].support && verdictChip(story.turnMargins[turn])),
       [0, 1].map((ending) => h("div.held", h(`b.number.e${ending + 1}`, ending + 1), memoryLine(story, ending, turn))),
     );
-  return h("div.turns", turns.map(row));
+  return h("div.turns", story.views.map(row));
 }
 
-function legend(tone, title, steps) {
-  const swatch = ([text, shade]) => wordSpan({ text, known: true }, shade);
-  return h(`p.legend.${tone}`, title, h("span.scale", steps.map(swatch)));
-}
+const legend = (tone, title, swatches) => h(`p.legend.${tone}`, title, h("span.scale", swatches));
 
-export const weightLegend = (tone, title = "Weight") =>
-  legend(tone, title, [
-    ["average", 1 / FULL_WEIGHT],
-    ["twice that", 2 / FULL_WEIGHT],
-    ["4 times", 4 / FULL_WEIGHT],
-    [`${FULL_WEIGHT}+ times`, 1],
-  ]);
+export function weightLegend(tone, title = "Weight") {
+  const times = (name, count) => swatch(name, count / FULL_WEIGHT);
+  const most = swatch(`${FULL_WEIGHT}+ times`, 1);
+  return legend(tone, title, [times("average", 1), times("twice that", 2), times("4 times", 4), most]);
+}
 
 /** @param {Explanation} story */
-export const memoryLegend = ({ memoryScale, endings }) =>
-  endings[0].support
-    ? leanLegend("Words count for", FULL_SUPPORT)
-    : legend(
-        "option",
-        "Size of the memory",
-        [0.25, 0.5, 0.75, 1].map((shade) => [`${(shade * memoryScale).toFixed(2)}${shade === 1 ? "+" : ""}`, shade]),
-      );
-
-/** @param {Word[]} words */
-export const plainWords = (words) => flow([words], (word) => wordSpan(word));
+export function memoryLegend({ memoryScale, endings }) {
+  if (endings[0].support) return leanLegend("Words count for", FULL_SUPPORT);
+  const size = (shade) => swatch(`${(shade * memoryScale).toFixed(2)}${shade === 1 ? "+" : ""}`, shade);
+  return legend("option", "Size of the memory", [0.25, 0.5, 0.75, 1].map(size));
+}
 
 /** @param {Explanation} story */
 const meanWeights = ({ endings: [first, second] }) =>

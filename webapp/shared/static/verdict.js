@@ -1,42 +1,30 @@
 // The verdict, with each ending's chance.
 
-import { h, small, warning } from "./dom.js";
-import { chance, choiceOf, firstProbability, verdictText } from "./format.js";
+import { fill, h, small, warning } from "./dom.js";
+import { chance, choiceOf, firstProbability, marked, toneOf, verdictText } from "./format.js";
 
 const SURE = 0.85; // a margin below this is less than 70% sure
+const FITS = { both: "fits", neither: "doesn’t fit" };
 
 /**
  * The endings as cards. `show` gives them their percentages, or with no verdict takes those away.
  * @param {unknown[]} texts
  */
 export function endingCards(texts) {
-  const cards = texts.map((text, place) => {
-    const [meter, share] = [h("i.meter"), h("span.share")];
-    return {
-      meter,
-      share,
-      card: h(`div.odds.e${place + 1}`, meter, h("b.number", place + 1), h("span.text", text), share),
-    };
-  });
+  const cards = texts.map((text, place) =>
+    h(`div.odds.e${place + 1}`, h("i.meter"), h("b.number", place + 1), h("span.text", text), h("span.share")),
+  );
   /** @param {Pick<Verdict, "margin" | "fitting"> | null} verdict */
   function show(verdict) {
-    for (const [place, { meter, share, card }] of cards.entries()) {
-      const chooses = verdict && !verdict.fitting;
+    const chooses = verdict && !verdict.fitting;
+    for (const [place, card] of cards.entries()) {
       const probability = chooses ? firstProbability(place ? -verdict.margin : verdict.margin) : 0;
-      meter.style.width = `${100 * probability}%`;
-      share.textContent = chooses
-        ? chance(probability)
-        : ({ both: "fits", neither: "doesn’t fit" }[verdict?.fitting] ?? "");
+      card.querySelector("i").style.width = `${100 * probability}%`;
+      fill(card.lastElementChild, chooses ? chance(probability) : FITS[verdict?.fitting]);
       card.toggleAttribute("data-picked", chooses ? probability > 0.5 : verdict?.fitting === "both");
     }
   }
-  return {
-    element: h(
-      "div.endings",
-      cards.map(({ card }) => card),
-    ),
-    show,
-  };
+  return { element: h("div.endings", cards), show };
 }
 
 /** @param {Pick<Verdict, "margin" | "fitting">} verdict */
@@ -49,13 +37,11 @@ export function inWords({ margin, fitting }) {
 /** @param {Pick<Verdict, "margin" | "fitting"> & Partial<Verdict>} verdict */
 export function headline(verdict) {
   const { margin, fitting, answer, trainedOn } = verdict;
-  const right = choiceOf(margin) === answer;
   return h(
     "div.headline",
-    h(`h2.e${fitting ? 0 : (choiceOf(margin) ?? 0)}`, inWords(verdict)),
+    h(`h2.${toneOf(fitting || choiceOf(margin))}`, inWords(verdict)),
     fitting && h("span.small", `If it must choose: ${verdictText(margin).toLowerCase()}`),
-    answer &&
-      (right ? h("span.badge.right", "✓ the real ending") : h("span.badge.wrong", `✗ the real ending is ${answer}`)),
+    answer && marked(choiceOf(margin) === answer, "the real ending", `the real ending is ${answer}`),
     trainedOn && h("span.badge", "trained on this story"),
   );
 }

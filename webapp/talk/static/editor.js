@@ -1,11 +1,12 @@
 // The slides as previews, the chosen one's settings, and the ways to add one.
 import { button, buttons, fill, focusIn, h } from "../../shared/static/dom.js";
 import { sheet } from "../../shared/static/frame.js";
+import { MODEL_VIEWS } from "../../shared/static/model-views.js";
 import { inspector } from "./inspector.js";
 import { KINDS, NEEDS_ROOM } from "./kinds.js";
 import { PLAIN_SLIDES } from "./plain-slides.js";
 import { lectureExamples } from "./readings.js";
-import { inputsOf, LECTURE_VIEWS, slideSteps } from "./steps.js";
+import { inputsOf, slideSteps } from "./steps.js";
 import { editStory, storyDialog } from "./story-dialog.js";
 
 /**
@@ -47,7 +48,7 @@ export function editor(root, stored, sources, { attempt, limits, onPresent }) {
     );
   const add = (kind) => () =>
     attempt(async () => {
-      const fields = LECTURE_VIEWS[kind] && (await lectureExamples())[kind][0].fields;
+      const fields = MODEL_VIEWS[kind] && (await lectureExamples())[kind][0].fields;
       apply((talk) => insert(talk, kind === "text" ? { kind, title: "A new slide", text: "" } : { kind, fields }));
     });
   const adder = (kind) => button(KINDS[kind].name, add(kind));
@@ -89,7 +90,7 @@ export function editor(root, stored, sources, { attempt, limits, onPresent }) {
     drawSettings(now.talk);
   }
 
-  const adders = buttons(button("A story", addStory), Object.keys({ ...PLAIN_SLIDES, ...LECTURE_VIEWS }).map(adder));
+  const adders = buttons(button("A story", addStory), Object.keys({ ...PLAIN_SLIDES, ...MODEL_VIEWS }).map(adder));
   const adding = h("section.adding", h("h2", "Add after the chosen slide"), adders);
   return { element: h("div.talk-editor", h("div", previews, adding), settings), draw };
 }

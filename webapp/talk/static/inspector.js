@@ -1,7 +1,8 @@
 // The chosen slide's settings: its place, its words, and its story's steps.
 import { button, buttons, h, small } from "../../shared/static/dom.js";
+import { MODEL_VIEWS } from "../../shared/static/model-views.js";
 import { KINDS, NEEDS_ROOM, STORY_KINDS } from "./kinds.js";
-import { LECTURE_VIEWS, notesOf } from "./steps.js";
+import { notesOf } from "./steps.js";
 import { addStep } from "./stored-talk.js";
 import { labelled } from "./story-form.js";
 
@@ -77,7 +78,7 @@ export function inspector(talk, place, { change, write, onEditStory, onPresent, 
       small("Each line is a point. Of two or more, the last is the takeaway."),
     ],
     STORY_KINDS[slide.kind] && storyPart(),
-    slide.fields && LECTURE_VIEWS[slide.kind].fields.map(lectureField),
+    slide.fields && MODEL_VIEWS[slide.kind].fields.map(lectureField),
     field("Speaker's notes", notesOf(slide), 7, setting("notes")),
   ];
 }

@@ -1,4 +1,5 @@
 // Each kind of slide: its name in the editor, and the speaker's notes that it starts with.
+import { MODEL_VIEWS } from "../../shared/static/model-views.js";
 
 /** The slides that tell a story, in their usual order. */
 export const STORY_KINDS = {
@@ -80,10 +81,9 @@ export const KINDS = {
     notes:
       "Half a minute. Each phone shows its own score. The room's answer was its most popular one, and a tie earned nothing. A few chosen stories are a game and not a measurement: the scores slide is the measurement.",
   },
-  memnet: { name: "Memory network" },
-  entnet: { name: "Entity network" },
-  chains: { name: "Memory chains" },
-  refreader: { name: "Referential Reader" },
+  ...Object.fromEntries(
+    Object.entries(MODEL_VIEWS).map(([kind, view]) => [kind, { name: view.title, notes: view.idea }]),
+  ),
 };
 
 /** They are left out of a talk that has no room. */

@@ -66,7 +66,7 @@ function scores(_, { model }) {
     return [
       h("span.measure", label, small(`${n.toLocaleString("en")} ${unit}`)),
       h("span.score-bar", { style }, h("i.reached"), h("i.interval"), h("i.guess")),
-      h("b", { "data-score": name }, percent(value, 1)),
+      h("b", percent(value, 1)),
     ];
   }
   const { test, pairs } = model?.scores ?? {};
@@ -86,7 +86,7 @@ function score(_, { room }) {
   function side(name, key, points, others) {
     const hits = scored.map((question) => mark(question[key] === question.answer));
     const shown = [h("b", name), h("span.points-won", points), h("span.hits", hits)];
-    return h("div.side", { "data-side": key, "data-leads": points > others }, shown);
+    return h("div.side", { "data-leads": points > others }, shown);
   }
   const result = ours === model ? "It is a draw" : `The ${ours > model ? "room" : "model"} wins`;
   return {

@@ -1,21 +1,16 @@
 // From a talk, what the model said and the room's state, to the steps of its slides.
 
 import { h } from "../../shared/static/dom.js";
-import chains from "../../shared/static/model-chains.js";
-import entnet from "../../shared/static/model-entnet.js";
-import memnet from "../../shared/static/model-memnet.js";
-import refreader from "../../shared/static/model-refreader.js";
+import { MODEL_VIEWS } from "../../shared/static/model-views.js";
 import { STORY_SLIDES } from "../../shared/static/story-slides.js";
 import { KINDS, NEEDS_ROOM } from "./kinds.js";
 import { PLAIN_SLIDES, voteCounter } from "./plain-slides.js";
-
-export const LECTURE_VIEWS = { memnet, entnet, chains, refreader };
 
 /** What a story or a memory model's slide is filed under in `readings`. */
 export const readingKey = ({ plot, endings, answer, checkpoint, kind, fields }) =>
   JSON.stringify(fields ? [kind, fields] : [plot, endings, answer, checkpoint]);
 
-export const notesOf = (slide) => slide.notes ?? KINDS[slide.kind].notes ?? LECTURE_VIEWS[slide.kind].idea;
+export const notesOf = (slide) => slide.notes ?? KINDS[slide.kind].notes;
 
 /** The stories or the input that a slide needs the model to have read. */
 export const inputsOf = (slide, talk) =>
@@ -28,9 +23,8 @@ function pollOf(story, room) {
   return { votes, split, room: choice, counter: () => voteCounter(room, votes) };
 }
 
-function lectureSteps(kind, reading) {
+function lectureSteps(view, reading) {
   const { answer, example } = reading;
-  const view = LECTURE_VIEWS[kind];
   return Array.from({ length: view.steps(answer) }, (_, at) => ({
     title: view.title,
     takeaway: view.says(answer, at),
@@ -49,18 +43,18 @@ export function slideSteps(slide, inputs, sources) {
   const read = inputs.map((input) => readings[readingKey(input)]);
   const poll = slide.kind === "vote" && room && read[0]?.plot ? pollOf(read[0], room) : undefined;
   function make() {
-    if (PLAIN_SLIDES[slide.kind]) return [PLAIN_SLIDES[slide.kind](slide, sources)];
+    if (PLAIN_SLIDES[slide.kind]) return PLAIN_SLIDES[slide.kind](slide, sources);
     if (read.some((each) => !each || each.error)) {
       const said = read.find((each) => each?.error)?.error ?? "The model is reading this…";
-      return [{ title: KINDS[slide.kind].name, body: () => h("p.quiet.unread", said) }];
+      return { title: KINDS[slide.kind].name, body: () => h("p.quiet.unread", said) };
     }
-    if (slide.fields) return lectureSteps(slide.kind, read[0]);
+    if (slide.fields) return lectureSteps(MODEL_VIEWS[slide.kind], read[0]);
     return STORY_SLIDES[slide.kind](read[0], { twin: read[1], poll, scores: model?.scores });
   }
   const live = NEEDS_ROOM.includes(slide.kind) ? room : [poll, room?.qr];
   const said = read.map((each) => each && [each.error, each.margin]);
   const stamp = JSON.stringify([slide, inputs, said, live, sources.talk.title, model?.name]);
-  return make().map((step) => ({ ...step, title: slide.title || step.title, slide, story: read[0], stamp }));
+  return [make()].flat().map((step) => ({ ...step, title: slide.title || step.title, slide, story: read[0], stamp }));
 }
 
 /**
