@@ -18,7 +18,7 @@ function side(label, result, sentences) {
   cards.show(result);
   const title = h("span.kicker", `${label} · ${result.model}`);
   const plot = h("p.prose", spaced(texts.slice(0, -2)));
-  return h("div.opinion", { "data-margin": result.margin }, title, plot, cards.element, doubts(result));
+  return h("div.stack.opinion", { "data-margin": result.margin }, title, plot, cards.element, doubts(result));
 }
 
 /**

@@ -186,7 +186,7 @@ export function insideTab(story, view = [], onView = (_view) => {}) {
   let part = Object.hasOwn(FEEDS, view[0]) ? view[0] : "distillation";
   let ending = view[1] ? Number(view[1] === "2") : Number(story.margin < 0);
   const picture = h("div");
-  const detail = h("div.detail");
+  const detail = h("div.stack.detail");
 
   function draw() {
     fill(picture, figure("architecture", architecture(story, ending, part, select)));

@@ -33,5 +33,5 @@ export function intro(store, startTour) {
     for (const chip of chips.children)
       chip.setAttribute("aria-pressed", String(!editing && !round && chip.textContent === story.theme));
   });
-  return h("header.intro", h("div", h("h1", "Which ending fits?"), pitch), actions, chips);
+  return h("header.toolbar.intro", h("div", h("h1", "Which ending fits?"), pitch), actions, chips);
 }

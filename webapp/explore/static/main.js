@@ -51,7 +51,7 @@ function followEditor(store, drafts) {
 /** @param {Store} store */
 function invitation(store) {
   const challenge = h("p", h("b", "Can you beat the model?"), " Guess how a story ends before it does.");
-  const banner = h("div.game.invitation", challenge, primary("Play against it", store.play));
+  const banner = h("div.toolbar.game.invitation", challenge, primary("Play against it", store.play));
   store.watch(
     ["round", "editing", "story"],
     ({ round, editing, story }) => (round || editing || !story.isOpening) && banner.remove(),

@@ -58,7 +58,7 @@ export function question(store, score) {
 export function outcome(store, score) {
   const { story, verdict, round, typed } = store.get();
   const modelRight = choiceOf(verdict.margin) === verdict.answer;
-  const banner = (text, ...actions) => h("div.game", h("p", text), buttons(actions));
+  const banner = (text, ...actions) => h("div.toolbar.game", h("p", text), buttons(actions));
   if (round) {
     const results =
       round.guess === verdict.answer

@@ -67,7 +67,7 @@ function inWords({ place, seconds }) {
  */
 export function queueNote(store) {
   const [text, offer] = [h("span", { role: "status" }), primary("", store.takeLighter)];
-  const note = h("div.queue", { hidden: true }, text);
+  const note = h("div.buttons.queue", { hidden: true }, text);
   store.watch(["queue"], ({ queue }) => {
     note.hidden = !queue;
     if (queue) fill(text, inWords(queue));

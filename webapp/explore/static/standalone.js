@@ -22,7 +22,7 @@ export function standalone({ stories, talk, bare }) {
   const root = h("main.demn.explore");
   const start = primary("Start presenting", () => presentStories(root, stories));
   const pitch = h("p.pitch", "What DEMN, a neural network, picks for each story, and why.");
-  const head = h("header.intro", h("div", h("h1", talk ? "A DEMN talk" : "Which ending fits?"), pitch), start);
+  const head = h("header.toolbar.intro", h("div", h("h1", talk ? "A DEMN talk" : "Which ending fits?"), pitch), start);
   fill(
     root,
     !bare && head,

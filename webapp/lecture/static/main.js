@@ -48,7 +48,7 @@ export function mount(root, { examples, publicUrl }, signal) {
   const draftOf = (name) => drafts.get()?.[name];
   let [model, boxes, turn] = [null, [], 0];
   let linked; // the checkpoint of DEMN that the link named
-  const [intro, form, notes, share] = [h("div.intro"), h("div.boxes"), h("div.notes"), h("div.output.sharing")];
+  const [intro, form, notes, share] = [h("div.intro"), h("div.stack"), h("div.notes"), h("div.output.sharing")];
   const [alerts, status] = [h("div", { role: "alert" }), h("div", { role: "status" })];
   const picker = h("select", {
     "aria-label": "Examples",
@@ -109,7 +109,7 @@ export function mount(root, { examples, publicUrl }, signal) {
         onkeydown: (event) => takeKey(event, { Enter: (!long || event.ctrlKey || event.metaKey) && submit }),
       }),
     );
-    const labelled = ({ label, tone = "option" }, n) => h("label", h(`b.tag.${tone}`, label), boxes[n].wrapper);
+    const labelled = ({ label, tone = "option" }, n) => h("label.stack", h(`b.tag.${tone}`, label), boxes[n].wrapper);
     fill(form, fields.map(labelled));
     stage.show(null);
     fill(notes);
@@ -177,7 +177,7 @@ export function mount(root, { examples, publicUrl }, signal) {
   }
 
   const head = h("div.card-head", h("span.kicker", "Input"), picker);
-  const actions = h("div.buttons.actions", sharing, primary("Run", submit));
+  const actions = h("div.toolbar.actions", sharing, primary("Run", submit));
   const input = h("section.card.input", { "aria-label": "Input" }, head, form, alerts, actions, share);
   fill(root, h("div.tabs", { role: "group", "aria-label": "Model" }, tabs), intro, h("div.workspace", input, result));
   onHistory(followAddress, signal);

@@ -15,7 +15,7 @@ export async function judge(screen, token, options, signal) {
 
   const page = options.publicUrl ? `${options.publicUrl}/review` : location.origin + location.pathname;
   const link = `${page}?as=annotator#me=${token}`;
-  const [header, problem] = [h("header"), h("div.trouble")];
+  const [header, problem] = [h("header.toolbar"), h("div.trouble")];
   const stage = h("div.stage", { tabindex: -1 });
   const refocus = () => stage.focus({ preventScroll: true }); // so that the shortcuts go on from here
   let busy = false;

@@ -107,7 +107,8 @@ export const problem = paragraph("problem");
 const item = (content) => h("li", content);
 export const bullets = (kind, items) => h(`ul.${kind}`, items.map(item));
 export const buttons = (...children) => h("div.buttons", children);
-export const panel = (name, title, ...children) => h("section.card", { "data-panel": name }, h("h3", title), children);
+export const panel = (name, title, ...children) =>
+  h("section.card.stack", { "data-panel": name }, h("h3", title), children);
 export const liveOutput = (...children) => h("div.output", { "aria-live": "polite" }, children);
 
 /**

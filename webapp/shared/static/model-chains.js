@@ -63,7 +63,7 @@ function verdicts({ options, supervised, unsupervised, demn, trainedOn, rightEnd
     return h("p.ending-label", h(`b.tag.e${n + 1}`, `Ending ${n + 1}`), " ", text, mark);
   }
   return h(
-    "div.verdicts",
+    "div.toolbar.verdicts",
     h("div", options.map(ending)),
     h(
       "div.judges",

@@ -14,7 +14,7 @@ import { editStory, storyDialog } from "./story-dialog.js";
  * @param {() => Sources} sources
  */
 export function editor(root, stored, sources, { attempt, limits, onPresent }) {
-  const [previews, settings] = [h("ol.previews"), h("aside.card.settings", { "aria-label": "The chosen slide" })];
+  const [previews, settings] = [h("ol.previews"), h("aside.card.stack.settings", { "aria-label": "The chosen slide" })];
   const tiles = [];
   let [chosen, inspected, isTyping] = [0, "", false];
 

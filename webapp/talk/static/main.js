@@ -118,7 +118,7 @@ export function mount(root, props, signal) {
     if (isFirst && readAddress().at) start(readAddress().at);
   }
 
-  root.classList.add("talk-page");
+  root.classList.add("stack", "talk-page");
   // Outside a shadow root a field does not look like one, and Streamlit would rerun on R.
   root.addEventListener("keydown", (event) => event.stopPropagation());
   // Another tab has changed the talk, and this one must not write over that.
