@@ -141,6 +141,9 @@ def test_a_talk_is_edited_saved_and_opened_and_keys_never_misfire(server, new_pa
     copy = new_page((tmp_path / "talk.html").as_uri(), offline=True)
     expect(copy.locator(".leaf .odds .text")).to_have_text(list(AWKWARD.endings))
     expect(copy.locator(".leaf .hops")).to_be_visible()
+    badge = copy.locator(".leaf .reply .badge.right")  # no other sheet's rule reaches it
+    expect(badge).to_have_css("display", "block")
+    expect(badge).not_to_have_css("padding-left", "0px")
     expect(copy.locator("img")).to_have_count(0)
 
 

@@ -80,6 +80,8 @@ def test_a_talk_with_a_vote_a_story_a_reload_and_a_restart(url, tmp_path, new_pa
         page.keyboard.press("PageDown")
         points = int(model == 2)
         expect(show.locator(".standing")).to_have_text(f"Room 1 : {points} Model")
+        line, tools = (show.locator(part).bounding_box() for part in (".aside", ".slide-tools"))
+        assert line["x"] + line["width"] < tools["x"]
         expect(ana.locator(".score dd")).to_have_text(["1 of 1", "1 of 1", f"{points} of 1"])
         expect(ben.locator(".score dd").first).to_have_text("0 of 1")
 

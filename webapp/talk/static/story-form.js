@@ -15,7 +15,7 @@ export function storyFields({ plot = "", endings = ["", ""], answer }, answers) 
   return [
     labelled("Plot", area("plot", 5, plot)),
     endings.map((text, n) => labelled(`Ending ${n + 1}`, area("ending", 2, text))),
-    h("fieldset.right", h("legend", "The right ending"), choices),
+    h("fieldset.right-ending", h("legend", "The right ending"), choices),
   ];
 }
 
