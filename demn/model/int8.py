@@ -3,6 +3,9 @@
 DeBERTa's states have a few huge entries, which would use up all 8 bits. So both factors are first
 turned by one Hadamard matrix, which spreads those entries out and leaves the product as it is.
 Each row has its own scale and the sums are exact, so a row's result is the same in any batch.
+
+A product is run as a 1×1 convolution over the rows. On AVX2, oneDNN's own int8 product would lay
+the weights out anew at every call, and its convolution does not.
 """
 
 import math
@@ -16,12 +19,14 @@ from torch import Tensor
 _BLOCK = 32  # entries that are mixed
 _LEVELS = 63  # of a weight: with more, a pair of products can overflow AVX2's 16-bit sums
 _USUAL_ROWS = 128
+_ZERO = 128  # the code that stands for an input of zero
+_POINTWISE = [1, 1], [0, 0], [1, 1], 1  # stride, padding, dilation and groups
 
 
 @cache
 def available() -> bool:
     """Whether PyTorch has oneDNN's private operators, and this CPU is one that they speed up."""
-    names = "qlinear_prepack", "qlinear_pointwise"
+    names = "qconv_prepack", "qconv2d_pointwise"
     has_operators = all(hasattr(torch.ops.onednn, name) for name in names)
     return has_operators and bool(torch.cpu.get_capabilities().get("avx2"))
 
@@ -35,7 +40,10 @@ class Matrix:
         turned = self._turned(weight)
         self._scales = _largest(turned)[:, 0] / _LEVELS
         codes = (turned / self._scales[:, None]).round().to(torch.int8)
-        self._codes = torch.ops.onednn.qlinear_prepack(codes, [_USUAL_ROWS, weight.shape[1]])
+        usual = [1, weight.shape[1], 1, _USUAL_ROWS]
+        self._codes = torch.ops.onednn.qconv_prepack(
+            codes[..., None, None], self._scales, 1.0, _ZERO, *_POINTWISE, usual
+        )
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self.transposed = Matrix(weight.T) if trainable else None
 
@@ -45,11 +53,12 @@ class Matrix:
     def times(self, x: Tensor, bias: Tensor) -> Tensor:
         x = self._turned(x)
         steps = _largest(x) / 127
-        codes = x.div_(steps).add_(128.5).to(torch.uint8)
-        y = torch.ops.onednn.qlinear_pointwise(
-            codes, 1.0, 128, self._codes, self._scales, self._zeros,
-            None, 1.0, 0, torch.float32, "none", [], "",
-        )  # fmt: skip
+        codes = x.div_(steps).add_(_ZERO + 0.5).int().byte()  # quicker than one cast
+        image = codes.view(1, 1, -1, x.shape[-1]).permute(0, 3, 1, 2)
+        y = torch.ops.onednn.qconv2d_pointwise(
+            image, 1.0, _ZERO, self._codes, self._scales, self._zeros,
+            None, *_POINTWISE, 1.0, 0, torch.float32, "none", [], "",
+        ).permute(0, 2, 3, 1).view(*x.shape[:-1], -1)  # fmt: skip
         return torch.addcmul(bias, y, steps, out=y)
 
     def _turned(self, x: Tensor) -> Tensor:
