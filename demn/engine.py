@@ -11,12 +11,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from cachetools import LRUCache, cached
+
 from demn.checkpoint import metadata
 from demn.checkpoint.metadata import Checkpoint
 from demn.data import corpora
 from demn.errors import DemnError, DownloadError
 from demn.inference import visitors
-from demn.inference.cache import Cache
 from demn.inference.results import Explanation, Prediction
 from demn.inference.scheduler import Queue
 from demn.text.story import Story
@@ -44,6 +45,13 @@ class Status:
         return self.state in {"loading", "downloading"}
 
 
+def memo(size: int) -> Callable[[Hashable, Callable[[], Any]], Any]:
+    """Takes a question and the work that answers it. Whoever asks first does the work, and the
+    others wait. A failure is not kept, so the next of them takes over."""
+    keep = cached(LRUCache(size), lambda question, _: question, condition=threading.Condition())
+    return keep(lambda _, work: work())
+
+
 class Engine:
     """Loads each checkpoint once, however many threads ask, and keeps it on its device."""
 
@@ -57,7 +65,7 @@ class Engine:
         self._begun: dict[str, threading.Thread] = {}
         self._retrying: set[str] = set()  # tasks whose last download failed
         self._first_attempt = threading.Event()
-        self._explanations, self._answers = Cache(REMEMBERED), Cache(REMEMBERED)
+        self._explanations, self._answers = memo(REMEMBERED), memo(REMEMBERED)
 
     @property
     def offered(self) -> list[str]:
@@ -130,7 +138,7 @@ class Engine:
         from demn.inference.explain import explain
 
         text, model = Story(story.plot, story.endings), self.model(name).remembering
-        found = self._explanations.get((name, text), lambda: explain(model, text))
+        found = self._explanations((name, text), lambda: explain(model, text))
         return replace(found, story=story)
 
     def verdict(self, story: Story, name: str) -> Prediction:
@@ -138,14 +146,14 @@ class Engine:
         from demn.inference.explain import predict
 
         text, model = Story(story.plot, story.endings), self.model(name).remembering
-        found = self._answers.get((name, text), lambda: next(predict([model], [text])))
+        found = self._answers((name, text), lambda: next(predict([model], [text])))
         return replace(found, story=story)
 
     def probe(self, name: str, question: Callable[..., T], *arguments: Hashable) -> T:
         """`question(model, *arguments)`, worked out once for everyone, and after any verdicts."""
         work = partial(question, self.model(name).remembering, *arguments)
         with visitors.in_detail():
-            return self._answers.get((name, question, arguments), work)
+            return self._answers((name, question, arguments), work)
 
     def prepare(self, name: str) -> None:
         """Starts to load one of the lecture's models, once."""
@@ -157,7 +165,7 @@ class Engine:
         self._begun[name].join()
         if name not in self._lecture:
             raise DemnError(self.status(name).reason or "The model is still loading.")
-        return self._answers.get((name, question), lambda: self._lecture[name].run([question])[0])
+        return self._answers((name, question), lambda: self._lecture[name].run([question])[0])
 
     def device_notes(self, name: str) -> list[str]:
         """What is amiss with the GPU, for one of the lecture's models that has answered."""

@@ -3,6 +3,8 @@
 import json
 import math
 
+from cachetools import LRUCache
+
 from demn import atomic
 from demn.checkpoint import metadata
 from demn.checkpoint.metadata import Checkpoint
@@ -10,7 +12,6 @@ from demn.data import contrast, corpora, samples, visitor_stories
 from demn.evaluation import measure, visitor_style
 from demn.evaluation.summary import Report, summarise
 from demn.inference import opening, showcase
-from demn.inference.cache import Recent
 from demn.inference.explain import explain, predict
 from demn.inference.predictor import BATCH_WORDS, Model
 from demn.progress import say, track
@@ -20,7 +21,7 @@ from demn.text import language
 def record(checkpoint: Checkpoint) -> Report:
     """Measures it in the precision that this machine serves it in, into its folder."""
     model = Model(checkpoint)
-    model.recent = Recent(math.inf, lambda _: 0)  # the measurements come back to the same stories
+    model.recent = LRUCache(math.inf)  # the measurements come back to the same stories
     model.queue.batch = max(model.queue.batch, BATCH_WORDS)  # nobody waits behind it
     test, pasta = corpora.stories(corpora.TEST), corpora.stories(corpora.PASTA)
     final = contrast.model_written("final")

@@ -1,14 +1,15 @@
 """Passages → margins and traces, from a bare network or from a resident checkpoint."""
 
+import threading
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
 
 import torch
+from cachetools import LRUCache
 
 from demn.checkpoint.metadata import Checkpoint
 from demn.inference import device
-from demn.inference.cache import Recent
 from demn.inference.placement import Placement
 from demn.inference.scheduler import Queue
 from demn.model.config import Switches
@@ -74,7 +75,8 @@ class Model(Predictor):
         self.placement = Placement(source, exact=exact)
         super().__init__(self.placement.current.network, source.config.temperature)
         self.queue = Queue(self._run, _size, *self._batch_sizes(), step=self.placement.current.ways)
-        self.recent: Recent[Trace] | None = None
+        self.recent: LRUCache[Hashable, Trace] | None = None
+        self._lock = threading.Lock()
 
     @cached_property
     def remembering(self) -> "Model":
@@ -83,7 +85,7 @@ class Model(Predictor):
         if self.checkpoint.config.network.encoder.kind == "bilstm":
             return self
         twin = copy(self)
-        twin.recent = Recent(REMEMBERED_BYTES, _bytes)
+        twin.recent = LRUCache(REMEMBERED_BYTES, _bytes)
         return twin
 
     def _batch_sizes(self) -> tuple[int, int]:
@@ -121,17 +123,16 @@ class Model(Predictor):
         return pairs
 
     def _read(self, readings: list[Reading], switches: Switches | None) -> list[Trace]:
-        if not self.recent:
+        """Nobody waits for another's reading, since that could be far behind in the queue."""
+        if self.recent is None:
             return self.queue.run(readings, switches)
-        known = self.recent.find((reading, switches) for reading in readings)
-        new = [reading for reading in readings if (reading, switches) not in known]
-        made: dict[Hashable, Trace] = {
-            (reading, switches): _detached(trace)
-            for reading, trace in zip(new, self.queue.run(new, switches), strict=True)
-        }
-        self.recent.keep(made)
-        known |= made
-        return [known[reading, switches] for reading in readings]
+        with self._lock:
+            known = {r: trace for r in readings if (trace := self.recent.get((r, switches)))}
+        new = [reading for reading in readings if reading not in known]
+        for reading, trace in zip(new, self.queue.run(new, switches), strict=True):
+            with self._lock:
+                known[reading] = self.recent[reading, switches] = _detached(trace)
+        return [known[reading] for reading in readings]
 
 
 def _detached(trace: Trace) -> Trace:

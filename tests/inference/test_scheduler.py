@@ -2,16 +2,18 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import replace
 
 import pytest
+from cachetools import LRUCache
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demn.engine import engine
+from demn.data import samples
+from demn.engine import engine, memo
 from demn.errors import BusyError, VisitorLeftError
-from demn.inference import probes, scheduler, visitors
-from demn.inference.cache import Cache, Recent
+from demn.inference import predictor, probes, scheduler, visitors
 from demn.inference.explain import explain
 from demn.inference.scheduler import Queue
 from demn.inference.visitors import Priority, Visitor
@@ -111,14 +113,18 @@ def test_a_visit_makes_no_reading_twice(tiny_additive, monkeypatch):
     assert len(read) == len(set(read)) == expected + 2 * (2**4 - 4)
 
 
-@given(st.lists(st.text("ab", max_size=4)), st.integers(4, 9))
-def test_recent_values_keep_within_their_size_and_the_last_used_stays(texts, most):
-    recent = Recent(most + 1, len)
-    recent.keep({"used": "!"})
-    for text in texts:
-        recent.keep({text: text})
-        assert recent.find([text, "used"]) == {text: text, "used": "!"}
-        assert sum(map(len, recent.find([*texts, "used"]).values())) <= most + 1
+def test_recent_readings_keep_within_their_size_and_the_last_used_stays(bilstm):
+    model, most = copy(bilstm), 400_000
+    model.recent = LRUCache(most, predictor._bytes)
+    used, *others = language.parse_all(samples.examples())
+    margins = model.margins([used])
+    for passage in others:
+        model.margins([passage])
+        before = model.queue.answered
+        assert model.margins([passage, used])[1:] == margins
+        assert model.queue.answered == before
+        assert model.recent.currsize <= most
+    assert len(model.recent) < 2 * len(others)
 
 
 def keep_arriving(line, count, who, **traits):
@@ -272,17 +278,17 @@ def test_a_hall_that_opens_one_story_makes_one_model_call(bilstm):
 
 
 def test_the_memo_forgets_what_was_asked_longest_ago_and_keeps_no_failure():
-    memo, worked = Cache(2), []
+    ask, worked = memo(2), []
     for question in "abacab":
-        memo.get(question, lambda question=question: worked.append(question))
-    assert ("".join(worked), list(memo._done.find("abc"))) == ("abcb", ["a", "b"])
+        ask(question, lambda question=question: worked.append(question))
+    assert ("".join(worked), sorted(ask.cache)) == ("abcb", ["a", "b"])
     with pytest.raises(ZeroDivisionError):
-        memo.get("d", lambda: 1 / 0)
-    assert memo.get("d", lambda: 4) == 4
+        ask("d", lambda: 1 / 0)
+    assert ask("d", lambda: 4) == 4
 
 
 def test_when_the_first_to_ask_leaves_another_takes_over():
-    memo, begun, leave = Cache(2), threading.Event(), threading.Event()
+    ask, begun, leave = memo(2), threading.Event(), threading.Event()
 
     def abandoned():
         begun.set()
@@ -290,9 +296,9 @@ def test_when_the_first_to_ask_leaves_another_takes_over():
         raise VisitorLeftError("gone")
 
     with ThreadPoolExecutor() as pool:
-        first = pool.submit(memo.get, "q", abandoned)
+        first = pool.submit(ask, "q", abandoned)
         begun.wait(PATIENCE)
-        second = pool.submit(memo.get, "q", lambda: "answer")
+        second = pool.submit(ask, "q", lambda: "answer")
         until(second.running)
         leave.set()
     assert (type(first.exception()), second.result()) == (VisitorLeftError, "answer")

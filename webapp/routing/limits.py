@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections import OrderedDict
 from collections.abc import Callable
+
+from cachetools import LRUCache
 
 MOST_ADDRESSES = 10_000
 
@@ -14,7 +15,7 @@ class RateLimiter:
     def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
         self.per_minute = per_minute
         self._clock = clock
-        self._paid_up: OrderedDict[str, float] = OrderedDict()  # when all is given back
+        self._paid_up: LRUCache[str, float] = LRUCache(MOST_ADDRESSES)  # when all is given back
 
     def wait(self, address: str) -> int:
         """Counts a request and returns 0, or else the seconds until one is allowed."""
@@ -23,9 +24,6 @@ class RateLimiter:
         if debt > 60:
             return math.ceil(debt - 60)
         self._paid_up[address] = now + debt
-        self._paid_up.move_to_end(address)
-        if len(self._paid_up) > MOST_ADDRESSES:
-            self._paid_up.popitem(last=False)
         return 0
 
     def refund(self, address: str) -> None:

@@ -67,12 +67,12 @@ def test_a_hall_behind_one_address_trips_no_limit(server):
 
 
 def test_a_rate_limit_is_given_back_evenly_and_remembers_few_addresses(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_ADDRESSES", 2)
     now = [0.0]
     limit = RateLimiter(3, lambda: now[0])
     assert [limit.wait("a") for _ in range(5)] + [limit.wait("b")] == [0, 0, 0, 20, 20, 0]
     now[0] = 20
     assert [limit.wait("a") for _ in range(2)] == [0, 20]
-    monkeypatch.setattr(limits, "MOST_ADDRESSES", 2)
     assert [limit.wait(address) for address in "cda"] == [0, 0, 0]
 
 
