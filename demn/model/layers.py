@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -34,24 +34,9 @@ def softmax(logits: Tensor, mask: Tensor) -> Tensor:
     return logits.float().masked_fill(~mask, NEVER).softmax(-1) * mask
 
 
-class _Dot(torch.autograd.Function):
-    """x yᵀ. PyTorch's own gradient for y comes out transposed in memory, which makes every
-    element-wise step that follows it several times slower."""
-
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, y: Tensor) -> Tensor:
-        ctx.save_for_backward(x, y)
-        return x @ y.mT
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
-        x, y = (saved.to(gradient.dtype) for saved in ctx.saved_tensors)
-        return gradient @ y, gradient.mT.contiguous() @ x
-
-
 def attention(x: Tensor, y: Segment, bias: Tensor | None = None) -> Tensor:
     """Equation 2: softmax(x yᵀ)."""
-    logits = _Dot.apply(x, y.states) if x.requires_grad else x @ y.states.mT  # batch × |x| × |y|
+    logits = x @ y.states.mT  # batch × |x| × |y|
     return softmax(logits if bias is None else logits + bias[:, None], y.mask[:, None])
 
 

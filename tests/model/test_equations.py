@@ -203,13 +203,16 @@ def test_each_switch_cuts_its_own_path(variant):
     assert torch.equal(trace("undistilled").alpha[0], torch.eye(4))
 
 
-def test_the_written_out_gradients_are_right():
+def test_the_layers_gradients_are_right(monkeypatch):
     torch.manual_seed(0)
     lstm = layers.BiLSTM(2, 2).double()
     mask = torch.tensor([[True, False, True, True], [True, True, False, False]])
     x, y = torch.randn(2, 2, 4, 2, dtype=torch.double).requires_grad_()
     assert torch.autograd.gradcheck(lambda x: lstm(x, mask), x)
-    assert torch.autograd.gradcheck(layers._Dot.apply, (x, y[:, :3]))
+    monkeypatch.setattr(layers, "softmax", lambda logits, _: logits)  # it rounds to fp32
+    assert torch.autograd.gradcheck(
+        lambda x, y: layers.attention(x, layers.Segment(y, mask[:, :3])), (x, y[:, :3])
+    )
 
 
 @pytest.mark.parametrize("rate", [0, 0.4, 0.9])
