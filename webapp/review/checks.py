@@ -34,7 +34,7 @@ def show(_: ReviewSet, found: Records) -> None:
         _share("Highlights marked sensible", [j.highlights_sensible for _, j in marked]),
         ("Causes tagged", f"{sum(bool(j.cause) for _, j in marked):,}", "by the annotators"),
     ]
-    st.html(markup.figures(figures))
+    widgets.figures(figures, boxed=True)
     if tagged := _chart(found, marked):
         for entry, judgments in widgets.one_page(tagged, PAGE, f"review-tagged-{len(tagged)}"):
             with st.container(border=True):

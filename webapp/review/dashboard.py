@@ -18,7 +18,6 @@ from webapp.review import (
     create_form,
     disputes,
     downloads,
-    markup,
     roster,
     set_settings,
     twins,
@@ -89,7 +88,7 @@ def _open(set_id: int | None) -> None:
 
 def _report(review: ReviewSet) -> None:
     found = records.read(review)
-    st.html(_figures(found))
+    widgets.figures(_figures(found), boxed=True)
     st.html(f'<p class="review-facts">{escape(_facts(found))}</p>')
     _invitation(review, found)
     names = ["Annotators", "Disagreements", "Checks of the model", "Twins", "Export", "Settings"]
@@ -106,7 +105,7 @@ def _report(review: ReviewSet) -> None:
             panel(review, found)
 
 
-def _figures(found: Records) -> str:
+def _figures(found: Records) -> list[tuple[str, str, str]]:
     entries, size = found.entries, len(found.entries)
     given = sum(len(entry.answers) for entry in entries)
     lacking = sum(max(0, found.per_story - len(entry.answers)) for entry in entries)
@@ -120,14 +119,12 @@ def _figures(found: Records) -> str:
     disputed = [entry for entry in entries if entry.disputed]
     settled = sum(entry.ruling is not None for entry in disputed)
     complete = sum(entry.complete for entry in entries)
-    return markup.figures(
-        [
-            ("Stories complete", f"{complete:,} of {size:,}", f"{100 * complete // size}% done"),
-            ("Judgments", f"{given:,}", f"{lacking:,} to go"),
-            ("Krippendorff's α", "–" if alpha is None else f"{alpha:.3f}", basis),
-            ("Open disagreements", f"{len(disputed) - settled:,}", f"{settled:,} settled"),
-        ]
-    )
+    return [
+        ("Stories complete", f"{complete:,}", f"of {size:,}: {100 * complete // size}% done"),
+        ("Judgments", f"{given:,}", f"{lacking:,} to go"),
+        ("Krippendorff's α", "–" if alpha is None else f"{alpha:.3f}", basis),
+        ("Open disagreements", f"{len(disputed) - settled:,}", f"{settled:,} settled"),
+    ]
 
 
 def _facts(found: Records) -> str:

@@ -25,15 +25,6 @@ def table(label: str, head: Sequence[str], rows: Iterable[Sequence[object]]) -> 
     )
 
 
-def figures(cards: Iterable[tuple[str, str, str]]) -> str:
-    """Each card is a name, a value and a remark."""
-    inner = "".join(
-        f"<div><dt>{name}</dt><dd><b>{value}</b><span>{escape(remark)}</span></dd></div>"
-        for name, value, remark in cards
-    )
-    return f'<dl class="review-figures">{inner}</dl>'
-
-
 def chip(who: str, answer: Answer, more: str = "") -> str:
     said = f"<b>{ANSWER_NAMES[answer]}</b>{escape(more)}"
     return f'<span class="review-chip answer-{answer}">{escape(who)}: {said}</span>'

@@ -109,7 +109,7 @@ def test_an_owner_and_two_annotators_go_from_upload_to_export(
 
     press(lead, "Refresh")
     # Three answers of one kind and one of the other: α = 1 − 3 · 2 / 6.
-    expect(lead.locator(".review-figures b").nth(2)).to_have_text("0.000")
+    expect(lead.get_by_test_id("stMetricValue").nth(2)).to_have_text("0.000")
     roster = lead.get_by_role("region", name="Annotators")
     expect(roster.locator("td:first-child")).to_have_text([name, "Second"])
     expect(roster.locator("td:nth-child(6)")).to_have_text(["100% (2 of 2)", "50% (1 of 2)"])
