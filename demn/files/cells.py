@@ -5,7 +5,7 @@ import json
 import math
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
@@ -51,6 +51,14 @@ def text(cell: Cell) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return str(cell).strip()
+
+
+def trimmed(cells: Iterable[Cell]) -> list[str]:
+    """Their texts, without the blank ones at the end."""
+    texts = list(map(text, cells))
+    while texts and not texts[-1]:
+        texts.pop()
+    return texts
 
 
 def size_of(cell: Cell) -> int:

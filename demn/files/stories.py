@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from demn.errors import DemnError
-from demn.files.cells import Cell, as_list, quoted, text
+from demn.files.cells import Cell, as_list, quoted, text, trimmed
 from demn.files.columns import Columns, guess_from_names
 from demn.files.labels import Labels, parse_label
 from demn.files.sheet import RowError
@@ -145,10 +145,7 @@ def _plot(cells: list[Cell]) -> str | list[str]:
         if _PRINTED_LIST.fullmatch(whole):
             raise RowError("The plot is a damaged list: give each sentence its own column.")
         return whole
-    sentences = list(map(_sentence, cells))
-    while sentences and not sentences[-1]:
-        sentences.pop()
-    return sentences
+    return trimmed(map(_sentence, cells))
 
 
 def _sentence(cell: Cell) -> str:

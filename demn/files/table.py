@@ -1,13 +1,13 @@
 """A sheet's rows under their column names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 
 from demn.errors import DemnError
 from demn.files import layout
-from demn.files.cells import Cell, as_list, quoted, text
+from demn.files.cells import Cell, as_list, quoted, text, trimmed
 from demn.files.columns import (
     Columns,
     Guess,
@@ -71,7 +71,7 @@ class Table:
             raise DemnError(f"Row {start.number}: {start.problem}")
         self.has_header = found if header is None else header
         self._start = start.number
-        self._header = _trimmed(start.cells) if self.has_header else []
+        self._header = trimmed(start.cells) if self.has_header else []
         self._titles = self._header
         body = [row for row in head if row.number >= start.number + self.has_header]
         widths = [len(row.cells) for row in body if not row.problem]
@@ -84,7 +84,7 @@ class Table:
             self._titles, width = self._titles[1:], width - 1
             self.notes.append("The header names an id column that the rows lack; it is left out.")
         if not self.sheet.delimited:
-            width = max([len(self._titles), *(len(_trimmed(row.cells)) for row in body)])
+            width = max([len(self._titles), *(len(trimmed(row.cells)) for row in body)])
         elif widths and not self.has_header:
             width = max(widths, key=widths.count)
         # Rows that all differ from the header in the same way were written that way on purpose.
@@ -137,7 +137,7 @@ class Table:
 
     def _is_header(self, row: Row) -> bool:
         """Files that were joined repeat their header."""
-        cells = _trimmed(row.cells)
+        cells = trimmed(row.cells)
         if self.has_header and cells == self._header:
             return True
         if len(cells) >= 3 and is_known(cells[2]) and count_known(cells) >= 3 and self.has_header:
@@ -195,10 +195,3 @@ def _list_of_endings(names: tuple[str, ...]) -> str:
     if columns.ending1 or columns.ending2 or columns.wrong_ending:
         return ""
     return next(filter(is_list_of_endings, names), "")
-
-
-def _trimmed(cells: Sequence[Cell]) -> list[str]:
-    texts = list(map(text, cells))
-    while texts and not texts[-1]:
-        texts.pop()
-    return texts

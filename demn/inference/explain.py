@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
+import torch.nn.functional as F
 from torch import Tensor
 
 from demn.inference.predictor import Model
@@ -120,7 +121,5 @@ def _support(trace: Trace, words: int, temperature: float) -> Support:
 
 def _cut(padded: Tensor, rows: int, columns: int) -> Matrix:
     """Without the padding. A network that skips a segment gives it zeros."""
-    table = padded.new_zeros(rows, columns)
-    part = padded[:rows, :columns]
-    table[: part.shape[0], : part.shape[1]] = part
+    table = F.pad(padded, (0, columns - padded.shape[1], 0, rows - padded.shape[0]))  # or crops
     return tuple(map(tuple, table.tolist()))

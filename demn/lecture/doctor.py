@@ -1,10 +1,10 @@
 """`demn doctor`'s check of the memory models, with one model-written question for each."""
 
-from collections.abc import Iterator
 from dataclasses import astuple
 from typing import Any
 
 import torch
+from torch.utils._pytree import tree_leaves
 
 from demn import lecture
 from demn.checkpoint import hub
@@ -13,6 +13,7 @@ from demn.evaluation.doctor import MOST_DIFFERENCE, median_milliseconds
 from demn.inference import device
 from demn.inference.fallback import device_of, notes_on
 from demn.inference.placement import PRECISIONS
+from demn.lecture.answers import Answer
 from demn.lecture.questions import Excerpt, Puzzle
 
 _PUZZLE = Puzzle(
@@ -37,8 +38,7 @@ def examine(name: str) -> dict[str, Any]:
     if where.kind != "cpu":
         with device.pinned("cpu"):
             expected = lecture.load(name).answer(question)
-        ours, exact = (torch.tensor([*_numbers(astuple(each))]) for each in (answer, expected))
-        difference = float((ours - exact).abs().max())
+        difference = float((_numbers(answer) - _numbers(expected)).abs().max())
     return {
         "device": where.kind,
         "label": where.label,
@@ -50,13 +50,9 @@ def examine(name: str) -> dict[str, Any]:
     }
 
 
-def _numbers(part: object) -> Iterator[float]:
+def _numbers(answer: Answer) -> torch.Tensor:
     """All that an answer shows: its chances, attention, gates, links and margins."""
-    if isinstance(part, float):
-        yield part
-    elif isinstance(part, tuple | list | dict):
-        for each in part.values() if isinstance(part, dict) else part:
-            yield from _numbers(each)
+    return torch.tensor([leaf for leaf in tree_leaves(astuple(answer)) if isinstance(leaf, float)])
 
 
 def _of_bert(reader: Any) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 
@@ -74,11 +75,8 @@ class Passage:
     @property
     def spans(self) -> list[range]:
         """The word numbers of each sentence."""
-        spans, start = [], 0
-        for sentence in self.sentences:
-            spans.append(range(start, start + len(sentence)))
-            start += len(sentence)
-        return spans
+        starts = accumulate(map(len, self.sentences), initial=0)
+        return [range(start, end) for start, end in pairwise(starts)]
 
     @property
     def exposition_span(self) -> range:

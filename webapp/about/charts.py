@@ -28,8 +28,8 @@ def accuracies(table: Table) -> dict[str, Any]:
         domain=[math.floor(100 * min(shown)) / 100, math.ceil(100 * max(shown)) / 100]
     )
 
-    def x(field: str, side: Any = "top") -> alt.X:
-        axis = alt.Axis(format=".0%", tickCount=5, orient=side, labelFlush=False, **INK, **_GRID)
+    def x(field: str) -> alt.X:
+        axis = alt.Axis(format=".0%", tickCount=5, orient="top", labelFlush=False, **INK, **_GRID)
         return alt.X(f"{field}:Q", scale=scale, axis=axis, title=None)
 
     base = alt.Chart().encode(y=alt.Y("place:O", axis=None))
