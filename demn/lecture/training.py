@@ -5,11 +5,13 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
 
+from demn.checkpoint import store
+from demn.checkpoint.metadata import LectureConfig
 from demn.inference import device
 from demn.training import loop
 
@@ -50,6 +52,12 @@ class Run:
             title=name,
             state_file=self.work / f"{name}-{digest[:8]}.state",
         )
+
+    def write(self, model: str, trained: nn.Module, *files: Any, **fields: Any) -> dict[str, Any]:
+        """Writes the checkpoint, and gives its scores. `files` are as for `store.write`."""
+        config = LectureConfig(model=model, command=self.command, **fields)
+        store.write(trained, config, self.out, *files)
+        return config.scores
 
 
 def mixed_precision() -> torch.autocast:

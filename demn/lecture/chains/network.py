@@ -65,7 +65,7 @@ class Chains(nn.Module):
         for h_t, Wh_t in zip(h.split(1, 2), Wh.split(1, 2), strict=True):
             a = (h_t * (m + self.keys)).sum(-1, keepdim=True)
             candidate = prelu((m.flatten(1, 2) @ self.U).view_as(m) + Vk + Wh_t, self.slopes)
-            m = unit(m + a.sigmoid() * candidate)
+            m = F.normalize(m + a.sigmoid() * candidate, dim=-1)
             memories.append(m)
             logits.append(a.squeeze(-1))
         ahead, back = torch.stack(logits, 2)
@@ -74,12 +74,7 @@ class Chains(nn.Module):
 
 def prelu(x: Tensor, slopes: Tensor) -> Tensor:
     """With a slope for each dimension of the last axis."""
-    return torch.lerp(x.relu(), x, slopes)
-
-
-def unit(x: Tensor) -> Tensor:
-    """Scaled to length one. A zero vector is left alone."""
-    return x * ((x * x).sum(-1, keepdim=True) + 1e-12).rsqrt()
+    return F.prelu(x.flatten(0, -2), slopes).view_as(x)
 
 
 def mirror(x: Tensor, lengths: Tensor) -> Tensor:

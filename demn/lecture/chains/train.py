@@ -14,8 +14,6 @@ from scipy.stats import mannwhitneyu
 from torch import Tensor, nn
 
 from demn import progress
-from demn.checkpoint import store
-from demn.checkpoint.metadata import LectureConfig
 from demn.data import corpora
 from demn.evaluation import metrics
 from demn.lecture.chains.network import CHAINS, Chains, Text, Trace, rows_of
@@ -135,13 +133,6 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
         signed_margins, areas = _measure(network, held_out)
         scores[name] = {"accuracy": metrics.proportion(signed_margins > 0), "gates": areas}
         temperatures[name] = metrics.fit_temperature(signed_margins)
-    config = LectureConfig(
-        model="chains",
-        command=run.command,
-        network={"d": recipe.d},
-        fitted=temperatures,
-        scores={"held_out": scores},
-    )
     plots = (story.plot_hash for story in (*own, *written))
-    store.write(nn.ModuleDict(networks), config, run.out, plots, words)
-    return config.scores
+    fields = {"network": {"d": recipe.d}, "fitted": temperatures, "scores": {"held_out": scores}}
+    return run.write("chains", nn.ModuleDict(networks), plots, words, **fields)

@@ -1,6 +1,7 @@
 """The entity network, loaded."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 import torch
@@ -81,9 +82,7 @@ class Model(BabiModel):
         slots = _FIXED_SLOTS if self.language.verbatim else ENTITIES
         self.network = build(self.vocabulary, slots, self.d)
         store.fill(self.network, checkpoint, device.choose().kind)
-
-    def hits(self, episodes: Sequence[Episode]) -> Tensor:
-        return hits(self.network, self.vocabulary, episodes)
+        self.hits = partial(hits, self.network, self.vocabulary)
 
     def _ask(self, memories: Tensor, questions: Sequence[Words]) -> tuple[Tensor, Tensor]:
         return self.network.answer(

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from demn.lecture.chains.network import unit
+from demn.lecture.chains.network import prelu
 
 LONGEST = 8  # words in a sentence
 
@@ -46,7 +46,8 @@ class EntNet(nn.Module):
         memories, logits = [], []
         for s_t, Ws_t, by_key in zip(s[:, :, None].unbind(1), Ws, by_keys, strict=True):
             logit = (s_t * h).sum(-1) + by_key
-            h = unit(h.addcmul(logit.sigmoid()[..., None], self.prelu(h @ self.U + Vw + Ws_t)))
+            candidate = prelu(h @ self.U + Vw + Ws_t, self.slopes)
+            h = F.normalize(h.addcmul(logit.sigmoid()[..., None], candidate), dim=-1)
             memories.append(h)
             logits.append(logit)
         return torch.stack(memories), torch.stack(logits)
@@ -59,7 +60,4 @@ class EntNet(nn.Module):
         return self.decode(q, p @ h), p
 
     def decode(self, q: Tensor, u: Tensor) -> Tensor:
-        return self.prelu(q + u @ self.H) @ self.R
-
-    def prelu(self, x: Tensor) -> Tensor:
-        return F.prelu(x.flatten(0, -2), self.slopes).view_as(x)
+        return prelu(q + u @ self.H, self.slopes) @ self.R

@@ -15,8 +15,6 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from demn.checkpoint import store
-from demn.checkpoint.metadata import LectureConfig
 from demn.lecture.babi import THINGS, Episode, Words, generator, teaching
 from demn.lecture.babi.inference import Vocabulary
 from demn.lecture.babi.soap import Soap
@@ -189,11 +187,5 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
 
     gentler = recipe.model_copy(update={"epochs": -(-recipe.epochs // 2), "rate": recipe.rate / 3})
     fit("entnet-second", gentler, lambda: second, held_out_loss)
-    config = LectureConfig(
-        model="entnet",
-        command=run.command,
-        network={"d": recipe.d, "reads": "events", "words": vocabulary.words},
-        scores={"held_out": {"errors": errors()}},
-    )
-    store.write(network, config, run.out)
-    return config.scores
+    shape = {"d": recipe.d, "reads": "events", "words": vocabulary.words}
+    return run.write("entnet", network, network=shape, scores={"held_out": {"errors": errors()}})

@@ -1,6 +1,7 @@
 """The memory network, loaded."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 
 import torch
@@ -62,9 +63,7 @@ class Model(BabiModel):
         super().__init__(checkpoint, LONGEST, other_tasks=True)
         self.network = MemNet(len(self.vocabulary.words), self.d)
         store.fill(self.network, checkpoint, device.choose().kind)
-
-    def hits(self, episodes: Sequence[Episode]) -> Tensor:
-        return hits(self.network, self.vocabulary, episodes)
+        self.hits = partial(hits, self.network, self.vocabulary)
 
     @torch.inference_mode()
     def answer(self, puzzle: Puzzle) -> MemNetAnswer:

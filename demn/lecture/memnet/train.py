@@ -9,8 +9,6 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from demn.checkpoint import store
-from demn.checkpoint.metadata import LectureConfig
 from demn.lecture import babi
 from demn.lecture.babi import Question, teaching
 from demn.lecture.babi.inference import Vocabulary
@@ -119,11 +117,5 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
 
     optimiser = Soap(network.parameters(), recipe.rate, recipe.weight_decay)
     run.fit("memnet", network, recipe, batches, loss, lambda: teaching.summary(errors()), optimiser)
-    config = LectureConfig(
-        model="memnet",
-        command=run.command,
-        network={"d": recipe.d, "reads": "events", "words": vocabulary.words},
-        scores={"held_out": {"errors": errors()}},
-    )
-    store.write(network, config, run.out)
-    return config.scores
+    shape = {"d": recipe.d, "reads": "events", "words": vocabulary.words}
+    return run.write("memnet", network, network=shape, scores={"held_out": {"errors": errors()}})

@@ -13,8 +13,7 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from demn.checkpoint import hub, store
-from demn.checkpoint.metadata import LectureConfig
+from demn.checkpoint import hub
 from demn.data import corpora
 from demn.lecture.refreader import generation, mentions, pronouns, targets
 from demn.lecture.refreader.bert import Bert
@@ -188,13 +187,5 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
     _learn_chains(network, recipe, run, bert, gap, held_out)
 
     threshold, (on_gap, plain) = _scores(network, held_out, slack=_SLACK)
-    config = LectureConfig(
-        model="refreader",
-        command=run.command,
-        network=shape,
-        int8=int8,
-        fitted={"threshold": threshold},
-        scores={"held_out": on_gap | {"plain": plain}},
-    )
-    store.write(network, config, run.out)
-    return config.scores
+    fitted, scores = {"threshold": threshold}, {"held_out": on_gap | {"plain": plain}}
+    return run.write("refreader", network, network=shape, int8=int8, fitted=fitted, scores=scores)
