@@ -1,7 +1,9 @@
 """Whether the faster precision keeps fp32's answers. Nothing here is timed."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.stats import spearmanr
@@ -12,59 +14,73 @@ from benchmark.run import Run
 from demn.checkpoint.metadata import Checkpoint
 from demn.data import corpora, visitor_stories
 from demn.progress import track
+from demn.text.story import Story
+
+if TYPE_CHECKING:
+    from demn.inference.predictor import Model
 
 TOP = 3  # words
+NEAR = 0.5  # a margin further from zero than this is taken to keep its sign, unless it is sampled
 
 
 def against_fp32(run: Run) -> Iterator[str]:
-    from demn.evaluation import metrics
-    from demn.inference import explain, probes
     from demn.inference.predictor import Model
 
-    rng, count = random.Random(0), run.count(100)
+    checkpoint, rng = Checkpoint.open(run.model), random.Random(0)
+    exact = Model(checkpoint, exact=True)
     kinds = corpora.stories(corpora.TEST), [each.story for each in visitor_stories.read("final")]
-    drawn = [rng.sample(kind, len(kind))[:count] for kind in kinds]
-    stories = [story for kind in drawn for story in kind]
-    probed = [story for pair in zip(*drawn, strict=False) for story in pair][: run.count(2)]
-    models = [Model(Checkpoint.open(run.model), exact=True), *tuned(run.model)]
-    names = [model.placement.precision for model in models[1:]]
+    cloze, visitors = (rng.sample(k, min(len(k), run.count(len(k)))) for k in kinds)
+    probed = [story for pair in zip(cloze, visitors, strict=False) for story in pair]
+    for model in tuned(run.model):
+        recorded = [checkpoint.margins[story.id or ""].margin for story in cloze]
+        kept = []
+        for kind, stories, rough in (
+            ("Story Cloze test", cloze, np.array(recorded)),
+            ("visitor-style", visitors, _margins(model, visitors)),
+        ):
+            # The stories are shuffled, so the first few are a fair sample of all.
+            sampled = np.arange(len(stories)) < run.count(40)
+            read = sampled | (np.abs(rough) < NEAR)
+            some = list(compress(stories, read))
+            ours, theirs = _margins(model, some), _margins(exact, some)
+            changed = np.sign(ours) != np.sign(theirs)
+            kept += [False] * changed.sum() + [True] * (len(stories) - changed.sum())
+            measure = f"{len(stories):,} {kind} stories: verdicts that are not fp32's"
+            yield rows.stated(measure, f"{changed.sum()} ({changed.mean() * read.mean():.1%})")
+            gaps = np.abs(ours - theirs)
+            distance = f"{np.median(gaps[sampled[read]]):.3f}, {gaps.max():.2f}"
+            measure = f"… the margins' distance (median, largest of {len(some)})"
+            yield rows.stated(measure, distance)
+            surest = np.abs(np.stack([ours, theirs])[:, changed]).max(initial=0)
+            yield rows.stated("… the largest margin of a changed verdict", f"{surest:.2f}")
+        measure = f"fp32's verdicts that {model.placement.precision} keeps, over both"
+        share = float(np.mean(kept))
+        yield rows.stated(measure, f"{share:.2%}", "≥ 99.5%", met=share >= 0.995)
+        yield from _effects(model, exact, probed[: run.count(4)])
 
-    exact, *others = (
-        np.array([each.margin for each in explain.predict([m], track(stories, "scoring"), 16)])
-        for m in models
-    )
-    mix = f"{len(drawn[0])} Story Cloze and {len(drawn[1])} visitor-style stories"
-    for name, margins in zip(names, others, strict=True):
-        same = np.sign(margins) == np.sign(exact)
-        kept = metrics.proportion(same)
-        share = "{:.1%} ({:.1%}–{:.1%})".format(kept["value"], *kept["interval"])
-        measure = f"fp32's verdicts that {name} keeps, on {mix}"
-        yield rows.stated(measure, share, "≥ 99.5%", met=kept["value"] >= 0.995)
-        yield rows.stated("… the margins' distance (median, largest)", _distance(margins, exact))
-        if not same.all():
-            surest = f"{np.abs(exact[~same]).max():.2f}"
-            yield rows.stated("… the largest fp32 margin whose verdict changed", surest)
 
-    exact_effects, *other_effects = (
-        [np.array(probes.all_effects(m, story)) for story in track(probed, "measuring")]
-        for m in models
-    )
-    for name, effects in zip(names, other_effects, strict=True):
-        # Without the unread full stops, on which any two would agree.
-        pairs = [(x[y != 0], y[y != 0]) for x, y in zip(effects, exact_effects, strict=True)]
-        ranks = ", ".join(f"{spearmanr(*pair).statistic:.2f}" for pair in pairs)
-        yield rows.stated(f"Word effects in {name} and fp32: each story's rank correlation", ranks)
-        shared = sum(len(_strongest(x) & _strongest(y)) for x, y in pairs)
-        measure = f"… of each story's {TOP} strongest words, those that stay so"
-        yield rows.stated(measure, f"{shared} of {TOP * len(pairs)}")
-        distance = _distance(*map(np.concatenate, zip(*pairs, strict=True)))
-        yield rows.stated("… the effects' distance (median, largest)", distance)
+def _margins(model: "Model", stories: Sequence[Story]) -> np.ndarray:
+    from demn.inference import explain
+
+    found = explain.predict([model.remembering], track(stories, "scoring"), 16)
+    return np.array([each.margin for each in found])
+
+
+def _effects(model: "Model", exact: "Model", stories: Sequence[Story]) -> Iterator[str]:
+    from demn.inference import probes
+
+    both = ([np.array(probes.all_effects(m, s)) for m in (model, exact)] for s in stories)
+    # Without the unread full stops, on which any two would agree.
+    pairs = [(x[y != 0], y[y != 0]) for x, y in both]
+    ranks = ", ".join(f"{spearmanr(*pair).statistic:.2f}" for pair in pairs)
+    yield rows.stated("Word effects against fp32's: each story's rank correlation", ranks)
+    shared = sum(len(_strongest(x) & _strongest(y)) for x, y in pairs)
+    measure = f"… of each story's {TOP} strongest words, those that stay so"
+    yield rows.stated(measure, f"{shared} of {TOP * len(pairs)}")
+    gaps = np.concatenate([np.abs(x - y) for x, y in pairs])
+    distance = f"{np.median(gaps):.3f}, {gaps.max():.2f}"
+    yield rows.stated("… the effects' distance (median, largest)", distance)
 
 
 def _strongest(effects: np.ndarray) -> set[int]:
     return set(np.argsort(-np.abs(effects))[:TOP])
-
-
-def _distance(ours: np.ndarray, exact: np.ndarray) -> str:
-    gaps = np.abs(ours - exact)
-    return f"{np.median(gaps):.3f}, {gaps.max():.2f}"
