@@ -146,6 +146,27 @@ def test_a_story_in_everyday_words_is_answered(name, story, question, expected):
     assert best(answer).word == answer.truth == expected
 
 
+def test_the_memory_network_tells_apart_as_many_people_as_in_the_first_release():
+    """That release lent any of bAbI's 21 names, so its links may have so many."""
+    rng, names = random.Random(0), [f"A{letter}a" for letter in "bcdfghjklmnpqrstvwxyz"]
+    places = {name: rng.choice(babi.PLACES) for name in names}
+    story = " ".join(f"{name} went to the {place}." for name, place in places.items())
+    answers = [ask("memnet", story, f"Where is {name}?") for name in names]
+    assert [answer.truth for answer in answers] == list(places.values())
+    old = lecture.load(str(FIRST_RELEASE / "memnet"))
+    before = [old.answer(Puzzle(story, f"Where is {name}?")) for name in names]
+    now, then = (sum(best(a).word == a.truth for a in each) for each in (answers, before))
+    assert now >= max(then, 0.8 * len(names))
+    with pytest.raises(DemnError, match="21 people"):
+        ask("memnet", f"{story} Bo went to the park.", "Where is Bo?")
+
+
+def test_a_thing_is_placed_by_the_facts_that_lead_to_it():
+    story = "Ana went to the park. Ana took a pen. Ana dropped it. Ana went home. Bo took the pen."
+    answer = ask("entnet", story, "Where is the pen?")
+    assert (best(answer).word, answer.truth, answer.support) == ("park", "park", [0, 2, 4])
+
+
 def test_someone_outside_the_story_is_not_placed():
     """The memory network may guess, and is then marked wrong."""
     asked = "Priya went to Paris.", "Where is Mary?"

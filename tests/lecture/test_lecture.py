@@ -269,11 +269,10 @@ def test_the_recorded_scores_are_true_and_meet_the_targets(demn, tmp_path, name)
         assert errors == pytest.approx(recorded(name)["errors"], abs=0.003)
         if name == "memnet":
             assert sum(errors.values()) <= 20 * 0.124
-        else:  # docs/lecture.md says why task 3 is not among them
-            assert max(errors[task] for task in "125") <= 0.05
+        else:
+            assert max(errors[task] for task in "1235") <= 0.05
         assert found["unseen"] == pytest.approx(recorded(name)["unseen"], abs=0.003)
-        missed = {kind for kind in unseen.LECTURE if found["unseen"][kind] < 0.97}
-        assert missed <= ({"where_thing"} if name == "memnet" else set())  # which has 96.9%
+        assert min(found["unseen"][kind] for kind in unseen.LECTURE) >= 0.97
         if name == "entnet":
             assert found["table"] == pytest.approx(recorded(name)["table"], abs=0.003)
             assert found["table"]["gate_precision"] >= 0.95

@@ -20,8 +20,9 @@ PEOPLE = tuple(
 )
 PLACES = tuple("bathroom bedroom garden hallway kitchen office school park cinema".split())
 THINGS = ("apple", "football", "milk", "book", "key")
-CAST = {"person": PEOPLE[:7], "place": PLACES, "thing": THINGS}  # those of a story of events
-ROLES = {symbol: role for role, symbols in CAST.items() for symbol in symbols}
+SYMBOLS = {"person": PEOPLE, "place": PLACES, "thing": THINGS}
+CAST = SYMBOLS | {"person": PEOPLE[:7]}  # those of a generated story, and of the entity network
+ROLES = {symbol: role for role, symbols in SYMBOLS.items() for symbol in symbols}
 UNSAID = "?"  # the answer where the story has not said
 
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|[,;]")

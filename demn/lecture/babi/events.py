@@ -2,11 +2,11 @@
 restate: they split joined sentences, put names for pronouns, and lend symbols."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, NoReturn
 
 from demn.errors import DemnError
-from demn.lecture.babi import CAST, PLACES, Words, english
+from demn.lecture.babi import PLACES, ROLES, Words, english
 from demn.lecture.babi.clauses import Clause, clauses, tidy
 from demn.lecture.babi.world import KINDS, VERBS
 
@@ -56,10 +56,16 @@ def _bare(phrase: Words) -> str:
     return _SELVES.get(name, name)
 
 
+def _reading(verb: str) -> tuple[str, str]:
+    """Its kind, and the verb that the networks read for it. An unlisted verb is a move."""
+    return english.VERB_FORMS.get(verb, ("move", VERBS["move"][0]))
+
+
 class Story:
     """Each person, place and thing takes the next free symbol as it first appears."""
 
-    def __init__(self, sentences: Sequence[Words]) -> None:
+    def __init__(self, sentences: Sequence[Words], cast: Mapping[str, Words]) -> None:
+        self._cast = cast
         self.events: list[Event] = []
         self.symbols: dict[str, str] = {}  # a name in the story → its symbol
         self.articled: set[str] = set()  # the names that came after "the", "a" or the like
@@ -68,9 +74,7 @@ class Story:
         self._recent: list[str] = []  # people, the likeliest to be "he" or "she" last
         self._pronouns: dict[str, str] = {}  # a person → what they have been called
         self._things: list[str] = []  # what "it" or "them" means
-        self._stated: dict[
-            str, str
-        ] = {}  # the last place given for a person, or holder for a thing
+        self._stated: dict[str, str] = {}  # a person's last given place, or a thing's holder
         self._line: int | None = None
         self._restated = False
         parsed = []
@@ -95,7 +99,7 @@ class Story:
         raise Unreadable(self._line)
 
     def role(self, name: str) -> str | None:
-        return next((role for role, each in CAST.items() if self.symbols.get(name) in each), None)
+        return ROLES.get(self.symbols.get(name, ""))
 
     def _name(self, phrase: Words) -> str:
         """Takes "the ball" for "the red ball", if there is just one."""
@@ -108,9 +112,9 @@ class Story:
         if (name := self._name(phrase)) in ("it", "them", "they", "he", "she", "him", "her"):
             self._refuse()
         if name not in self.symbols:
-            free = [symbol for symbol in CAST[role] if symbol not in self.symbols.values()]
+            free = [symbol for symbol in self._cast[role] if symbol not in self.symbols.values()]
             if not free:
-                most = f"{len(CAST[role])} {_PLURALS[role]}"
+                most = f"{len(self._cast[role])} {_PLURALS[role]}"
                 raise DemnError(f"“{name[:40]}” is one too many: a story may have {most}.")
             self.symbols[name] = free[0]
             if phrase[0] in english.DETERMINERS:
@@ -155,8 +159,8 @@ class Story:
         return self.role(_bare(phrase)) == "place" or _bare(phrase) in PLACES
 
     def _events(self, clause: Clause) -> list[Words]:
-        who, verb, what, to, at, origin, company = clause
-        kind, learned = english.VERB_FORMS.get(verb, ("move", VERBS["move"][0]))
+        who, verb, what, to, at, *_ = clause
+        learned = _reading(verb)[1]
         if learned == "is" and not at and not english.BARE_PLACES.issuperset(sum(what, ())):
             self._refuse()
         if learned == "is" and at and who and not any(map(self._is_person, who)):
@@ -165,18 +169,23 @@ class Story:
             return [(thing, "is", place) for thing in things]
         if who:
             self._subjects = [person for phrase in who for person in self._persons(phrase)]
-        people = list(self._subjects)
-        if not people:
-            self._refuse()
-        if kind == "take" and to and what and _bare(what[0]) in english.VEHICLES:
-            what = []
-        if learned == "took" and any(_bare(phrase) in english.IDIOMS for phrase in what):
+        if not self._subjects:
             self._refuse()
         if learned == "left" and what and (self._is_place(what[0]) or what[0][0] == "home"):
             if not to:  # "left the kitchen and went to…"
                 self._restated = True
                 return []
+            clause = clause._replace(what=[])
+        return self._acts(*self._plain(clause))
+
+    def _plain(self, clause: Clause) -> tuple[list[str], Clause]:
+        """Everyone who acts, and the clause with only things in `what` and only a goal in `to`."""
+        _, verb, what, to, at, origin, company = clause
+        (kind, learned), people = _reading(verb), list(self._subjects)
+        if kind == "take" and to and what and _bare(what[0]) in english.VEHICLES:
             what = []
+        if learned == "took" and any(_bare(phrase) in english.IDIOMS for phrase in what):
+            self._refuse()
         if kind == "move" and not to and len(what) == 1:  # "entered the hall", "went home"
             if learned != "went" and not english.BARE_PLACES.issuperset(what[0]):
                 self._refuse()  # "drove the car"
@@ -195,6 +204,11 @@ class Story:
             to = ()
         if origin and self._is_place(origin) and not to:
             at = ("in", *origin)
+        return people, Clause([], verb, what, to, at)
+
+    def _acts(self, people: list[str], clause: Clause) -> list[Words]:
+        _, verb, what, to, at, *_ = clause
+        kind, learned = _reading(verb)
 
         def says(wanted: str) -> str:
             """The verb for an event of this kind."""

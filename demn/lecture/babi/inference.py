@@ -138,7 +138,8 @@ class BabiModel:
         shape = checkpoint.config.network
         self.d, self.vocabulary = shape["d"], Vocabulary(shape["words"], longest)
         verbatim = 0 if shape.get("reads") == "events" else longest
-        self.language = Language(self.vocabulary.rows, other_tasks, verbatim)
+        people = tuple(person for person in PEOPLE if person in self.vocabulary.rows)
+        self.language = Language(self.vocabulary.rows, other_tasks, verbatim, people)
 
     def evaluate(self, episodes: Sequence[Episode]) -> dict[str, Any]:
         """Each question, with the story up to it, counts as one story."""

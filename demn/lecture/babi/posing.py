@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from demn.errors import DemnError
-from demn.lecture.babi import THINGS, Episode, Question, Words, english, forms, verbatim
+from demn.lecture.babi import SYMBOLS, THINGS, Episode, Question, Words, english, forms, verbatim
 from demn.lecture.babi.events import Story, Unreadable
 from demn.lecture.babi.world import listed
 
@@ -46,6 +46,7 @@ class Language:
     words: Collection[str] = ()
     other_tasks: bool = False  # it reads all twenty bAbI tasks, and not only stories of events
     verbatim: int = 0  # if it reads only word for word, the most words in a sentence
+    people: Words = SYMBOLS["person"]  # the symbols that a story's people may borrow
 
     def pose(self, sentences: Sequence[Words], question: Words, typed: Sequence[str] = ()) -> Posed:
         """`typed` is the sentences and the question as they were written, if that is known."""
@@ -71,7 +72,7 @@ class Language:
         raise DemnError(f"This model cannot read “{quoted}”{stop} {hint}")
 
     def _as_events(self, sentences: Sequence[Words], question: Words) -> Posed:
-        story = Story(sentences)
+        story = Story(sentences, SYMBOLS | {"person": self.people})
         asked = story.question(question)
         return Posed([event.words for event in story.events], asked, story.symbols, story)
 

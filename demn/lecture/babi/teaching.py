@@ -29,7 +29,12 @@ class Material(NamedTuple):
 
 
 def material(
-    numbers: Collection[int], lengths: Mapping[int, float], count: int, draws: int, seed: int
+    numbers: Collection[int],
+    lengths: Mapping[int, float],
+    count: int,
+    draws: int,
+    seed: int,
+    asked: Mapping[str, float] = generator.ASKED,
 ) -> Material:
     """`lengths` weighs the generated stories' lengths. Whatever retells the lecture's milk story is
     left out, so that the story is a fair test."""
@@ -43,7 +48,7 @@ def material(
         own[number] = fair(language.pose_all(episodes[:cut]))
         held[str(number)] = fair(language.pose_all(episodes[cut:]))
     sizes = rng.choices(list(lengths), list(lengths.values()), k=count)
-    generated = [generator.questioned(generator.story(size, rng), draws, rng) for size in sizes]
+    generated = [generator.questioned(generator.story(n, rng), draws, rng, asked) for n in sizes]
     for kind, text in unseen.files(f"held out {seed}", min(300, count)).items():
         held[kind] = fair(language.pose_all(babi.read(text.encode())))
     return Material(own, fair(generated), held)

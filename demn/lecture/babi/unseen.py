@@ -7,11 +7,12 @@ from demn.lecture.babi import CAST, THINGS, UNSAID, Question, Words, generator
 from demn.lecture.babi.world import KINDS, World
 
 QUESTIONS = {
-    "where_thing": "where a thing is",
+    "where_thing": "where a thing is if its holder's place is said",
     "where_person": "where a person is",
     "before_person": "where a person was before",
     "before_thing": "where a thing was before",
     "unplaced": "where a thing is if its holder's place is never said",
+    "any_where_thing": "where a thing is whether or not that is said",
 }
 LECTURE = tuple(QUESTIONS)[:3]
 LENGTHS = range(6, 21)
@@ -52,7 +53,7 @@ def _written(events: list[Words], asked: Question, rng: random.Random) -> str:
     return "".join(f"{n} {line}\n" for n, line in enumerate(lines, 1))
 
 
-def _is_unplaced(events: list[Words], asked: Question) -> bool:
+def is_unplaced(events: list[Words], asked: Question) -> bool:
     """Whether the thing's place follows only from an earlier holder's, or from where it lay."""
     handling, placing = events[asked.support[0]], events[asked.support[-1]]
     return placing[0] != handling[-1 if "to" in handling else 0]
@@ -63,15 +64,15 @@ def files(seed: str, count: int, kinds: tuple[str, ...] = LECTURE) -> dict[str, 
     unplaced kind is rare, and gets a fifth as many."""
     found = {}
     for kind in kinds:
-        rng, written = random.Random(f"{seed} {kind}"), list[str]()
-        rare = kind == "unplaced"
-        drawn = "where_thing" if rare else kind
+        name, rare = kind.removeprefix("any_"), kind == "unplaced"
+        rng, written = random.Random(f"{seed} {name}"), list[str]()
+        drawn = "where_thing" if rare else name
         while len(written) < (count // 5 if rare else count):
             events = generator.story(rng.choice(LENGTHS), rng)
             asked = generator.question(drawn, World(events), generator.cast_of(events), rng)
             if not asked or asked.answer == UNSAID:
                 continue
-            if drawn != "where_thing" or _is_unplaced(events, asked) == rare:
+            if kind not in ("where_thing", "unplaced") or is_unplaced(events, asked) == rare:
                 written.append(_written(events, asked, rng))
         found[kind] = "".join(written)
     return found

@@ -66,7 +66,7 @@ class World:
         for witness in *rest[1:], subject, thing:
             place, support = self.where(witness)
             if place and support:
-                self._put(thing, place, n, support[-1])
+                self._put(thing, place, n, *support[-2:])
                 break
         return concerned
 

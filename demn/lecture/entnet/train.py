@@ -25,8 +25,9 @@ from demn.lecture.training import Run
 from demn.training.loop import Schedule, Step
 
 _LENGTHS = {8: 2, 14: 4, 22: 4, 36: 1.5, 60: 0.4}  # of the generated stories, and how often
+_LATER_LENGTHS = {14: 3, 22: 3, 40: 3, 70: 3, 110: 1}
 _LONGEST = 80  # sentences of a bAbI story that are learned from
-_EXCERPT = 36  # and in the second stage, from anywhere in a story of task 3
+_EXCERPT = 100  # and in the second stage, from anywhere in a story of task 3
 _LATER_ASKED = generator.ASKED | {"before_thing": 12}
 _WIDTH = 5  # words in an event or a question
 _DRAWS = 3  # of a question, after each sentence
@@ -36,11 +37,11 @@ _GATES = torch.tensor([0, 0.2, 1])  # shut, ajar and open
 
 
 class Recipe(Schedule):
-    epochs: int = Field(20, gt=0)
-    batch: int = Field(800, gt=0)  # sentences
+    epochs: int = Field(14, gt=0)
+    batch: int = Field(1000, gt=0)  # sentences
     rate: float = Field(0.01, gt=0)
     weight_decay: float = Field(0.01, ge=0)
-    d: int = Field(192, gt=0)
+    d: int = Field(320, gt=0)
     stories: int = Field(18_000, gt=0)  # generated
     gates: float = Field(1, ge=0)  # the weight of the gates
     states: float = Field(2, ge=0)  # and of the states
@@ -133,19 +134,18 @@ def _excerpt(story: list[Words], rng: random.Random) -> list[Words]:
 
 
 def train(recipe: Recipe, run: Run) -> dict[str, Any]:
-    """The second stage has new stories and a lower rate, and asks more about where things were."""
+    """The second stage has longer stories, through which a slot must learn not to forget, and asks
+    more about where things were."""
     vocabulary = Vocabulary(teaching.WORDS, _WIDTH)
     torch.manual_seed(run.seed)
     taught = Taught(network := inference.build(vocabulary, ENTITIES, recipe.d))
-    material = partial(teaching.material, inference.TASKS, _LENGTHS)
-    tasks, later, held_out = material(-(-recipe.stories // 4), 1, run.seed)
+    material = partial(teaching.material, inference.TASKS, seed=run.seed)
+    tasks, later, held_out = material(_LATER_LENGTHS, -(-recipe.stories * 2 // 3), 1)
 
     @cache
     def first() -> list[Batch]:
-        generated, rng = (
-            material(recipe.stories, _DRAWS, run.seed).generated,
-            random.Random(run.seed),
-        )
+        generated = material(_LENGTHS, recipe.stories, _DRAWS).generated
+        rng = random.Random(run.seed)
         own = [generator.questioned(story[:_LONGEST], _DRAWS, rng) for story in _whole(tasks)]
         return _batches([e for e in generated + own if e.questions], recipe.batch, vocabulary)
 
@@ -172,12 +172,13 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
 
     rng, long = random.Random(f"second {run.seed}"), _whole({3: tasks[3]})
     stories = [episode.sentences for episode in later]
-    stories += [_excerpt(rng.choice(long), rng) for _ in range(len(later) // 3)]
+    stories += [_excerpt(rng.choice(long), rng) for _ in range(len(later) // 8)]
     asked = [generator.questioned(story, _DRAWS + 1, rng, _LATER_ASKED) for story in stories]
     asked = teaching.fair(asked)
     cut = max(1, len(asked) // 30)
+    gentler = recipe.model_copy(update={"batch": 2 * recipe.batch, "rate": recipe.rate / 2})
     checks, second = (
-        _batches(part, recipe.batch, vocabulary) for part in (asked[:cut], asked[cut:])
+        _batches(part, gentler.batch, vocabulary) for part in (asked[:cut], asked[cut:])
     )
 
     def held_out_loss() -> tuple[float, str]:
@@ -185,7 +186,6 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
         torch.manual_seed(run.seed)
         return sum(loss(batch).item() for batch in checks), teaching.summary(errors())[1]
 
-    gentler = recipe.model_copy(update={"epochs": -(-recipe.epochs // 2), "rate": recipe.rate / 3})
     fit("entnet-second", gentler, lambda: second, held_out_loss)
     shape = {"d": recipe.d, "reads": "events", "words": vocabulary.words}
     return run.write("entnet", network, network=shape, scores={"held_out": {"errors": errors()}})

@@ -10,7 +10,7 @@ from pydantic import Field
 from torch import Tensor
 
 from demn.lecture import babi
-from demn.lecture.babi import Question, teaching
+from demn.lecture.babi import THINGS, Episode, Question, generator, teaching, unseen
 from demn.lecture.babi.inference import Vocabulary
 from demn.lecture.babi.soap import Soap
 from demn.lecture.memnet.inference import TASKS, Asked, hits
@@ -19,21 +19,25 @@ from demn.lecture.training import Run
 from demn.training.loop import Schedule, Step
 
 _LENGTHS = {8: 3, 14: 4, 22: 3, 48: 0.4}  # of the generated stories, and how often
+# Three hops often cannot tell where a thing was before, and trying blurs them.
+_ASKED = generator.ASKED | {"where_thing": 14, "before_thing": 1}
+_RECAST = 0.15  # the share of events whose people are renamed, so that every symbol is learned
 _FACTS = 3  # the most supporting facts that are taught
 _UNORDERED = (7, 8, 17, 18)  # tasks whose supporting facts are no chain of reasoning
 _EITHER_WAY = 4  # the task whose one fact no single hop can pick out
+_SLOW = (4, 10, 11, 17, 18)  # tasks that take longest to learn, and are repeated more
 _MOTIVES = 20  # the task in which it matters what a room is for
 
 
 class Recipe(Schedule):
-    epochs: int = Field(22, gt=0)
+    epochs: int = Field(28, gt=0)
     batch: int = Field(512, gt=0)
-    rate: float = Field(0.01, gt=0)
+    rate: float = Field(0.006, gt=0)
     weight_decay: float = Field(0.01, ge=0)
-    d: int = Field(96, gt=0)
-    stories: int = Field(16_000, gt=0)  # generated
-    drawn: int = Field(72_000, gt=0)  # of their questions, for an epoch
-    repeats: int = Field(3, gt=0)  # of bAbI's own questions in an epoch
+    d: int = Field(160, gt=0)
+    stories: int = Field(40_000, gt=0)  # generated
+    drawn: int = Field(110_000, gt=0)  # of their questions, for an epoch
+    repeats: int = Field(4, gt=0)  # of bAbI's own questions in an epoch
     support: float = Field(0.5, ge=0)  # the weight of the supporting facts
     floor: float = Field(0.03, gt=0)  # added to chances in the second half's losses
 
@@ -48,41 +52,69 @@ def noisy_ages(counts: Tensor) -> Tensor:
     return (ages.clamp(max=SLOTS) * (places < counts))[:, :SLOTS]
 
 
-def _facts(question: Question, task: int) -> list[int]:
+def _is_unplaced(episode: Episode, question: Question) -> bool:
+    return _is_whereabouts(question) and unseen.is_unplaced(episode.sentences, question)
+
+
+def _is_whereabouts(question: Question) -> bool:
+    """Whether it asks where a thing is, and the story tells."""
+    *asks, entity = question.words
+    return asks == ["where", "is"] and entity in THINGS and bool(question.support)
+
+
+def _facts(episode: Episode, question: Question, task: int) -> list[int]:
     """The supporting facts' slots, and -1 for each that is missing."""
     slots = [question.seen - 1 - n for n in question.support]
+    if not task and len(slots) == 2 and _is_unplaced(episode, question):
+        slots.insert(1, -1)  # the second hop looks for the holder, in vain
     taught = task not in _UNORDERED and len(slots) <= _FACTS and max(slots, default=0) < SLOTS
     return [*slots * taught, *[-1] * _FACTS][:_FACTS]
 
 
-def _renamings(tasks: Tensor, vocabulary: Vocabulary) -> Tensor:
-    """A table for each question, that swaps people for people and places for places."""
-    tables = torch.arange(len(vocabulary.words) + 1).repeat(len(tasks), 1)
-    for group, free in (babi.PEOPLE, tasks > 0), (babi.PLACES, (tasks > 0) & (tasks != _MOTIVES)):
+def _weight(episode: Episode, question: Question) -> float:
+    """Two kinds of question about a thing are rare and hard, and so are drawn more often. With
+    too many of the first, the network learns to follow the giver."""
+    if _is_unplaced(episode, question):
+        return 2
+    return 4 if _is_whereabouts(question) and "to" in episode.sentences[question.support[0]] else 1
+
+
+def _renamings(places: Tensor, vocabulary: Vocabulary) -> Tensor:
+    """A table for each question, that swaps people for people, and if `places` says so, places."""
+    tables = torch.arange(len(vocabulary.words) + 1).repeat(len(places), 1)
+    for group, free in (babi.PEOPLE, torch.ones_like(places)), (babi.PLACES, places):
         rows = torch.tensor([vocabulary.rows[word] for word in group])
-        shuffled = rows[torch.rand(len(tasks), len(rows)).argsort(1)]
+        shuffled = rows[torch.rand(len(places), len(rows)).argsort(1)]
         tables[:, rows] = torch.where(free[:, None], shuffled, rows)
     return tables
 
 
 def train(recipe: Recipe, run: Run) -> dict[str, Any]:
-    tasks, generated, held_out = teaching.material(TASKS, _LENGTHS, recipe.stories, 2, run.seed)
+    tasks, generated, held_out = teaching.material(
+        TASKS, _LENGTHS, recipe.stories, 2, run.seed, _ASKED
+    )
     labelled = [(n, e) for n, episodes in {**tasks, 0: generated}.items() for e in episodes]
     found = babi.vocabulary([e for part in (*tasks.values(), *held_out.values()) for e in part])
     vocabulary = Vocabulary(sorted({*found, *teaching.WORDS, *babi.PEOPLE}), LONGEST)
     asked = Asked([episode for _, episode in labelled], vocabulary)
-    facts = torch.tensor([_facts(q, n) for n, e in labelled for q in e.questions])
+    facts = torch.tensor([_facts(e, q, n) for n, e in labelled for q in e.questions])
     task_of = torch.tensor([n for n, e in labelled for _ in e.questions])
-    own = int((task_of > 0).sum())
-    # Events have their symbols in order already, and need no renaming. Only they have no "the".
+    own = (task_of > 0).nonzero()[:, 0]
+    repeated = own.repeat_interleave(
+        recipe.repeats * (1 + 2 * torch.isin(task_of[own], torch.tensor(_SLOW)))
+    )
+    weights = torch.tensor(
+        [_weight(e, q) for e in generated for q in e.questions], dtype=torch.float
+    )
+    # Events have their symbols in order already, and need little renaming. Only they have no "the".
     worded = (asked.sentences == vocabulary.rows.get("the", -1)).any(1)[asked.newest]
-    renamed = task_of * (worded | (task_of > 10))
+    renamed = (task_of > 0) & (worded | (task_of > 10))
     torch.manual_seed(run.seed)
     network = MemNet(len(vocabulary.words), recipe.d)
 
     def batches(_epoch: int, _: random.Random) -> list[Tensor]:
-        drawn = own + torch.randperm(len(task_of) - own)[: recipe.drawn]
-        chosen = torch.cat([torch.arange(own).repeat(recipe.repeats), drawn])
+        drawn = len(own) + weights.multinomial(recipe.drawn, replacement=True)
+        chosen = torch.cat([repeated, drawn])
         return list(chosen[torch.randperm(len(chosen))].split(recipe.batch))
 
     def loss(some: Tensor, step: Step) -> Tensor:
@@ -91,8 +123,8 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
             asked.questions[some],
             asked.answers[some] + 1,
         )
-        varied = renamed[some].nonzero()[:, 0]
-        tables = _renamings(renamed[some][varied], vocabulary)
+        varied = (renamed[some] | (torch.rand(len(some)) < _RECAST)).nonzero()[:, 0]
+        tables = _renamings((renamed[some] & (task_of[some] != _MOTIVES))[varied], vocabulary)
         for rows in stories, questions, answers:
             flat = rows.view(len(some), -1)
             flat[varied] = tables.gather(1, flat[varied].long()).to(rows.dtype)
