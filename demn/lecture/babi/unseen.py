@@ -12,7 +12,7 @@ QUESTIONS = {
     "before_person": "where a person was before",
     "before_thing": "where a thing was before",
     "unplaced": "where a thing is if its holder's place is never said",
-    "any_where_thing": "where a thing is whether or not that is said",
+    "any_where_thing": "where a thing is in both cases together",
 }
 LECTURE = tuple(QUESTIONS)[:3]
 LENGTHS = range(6, 21)
