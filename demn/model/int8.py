@@ -71,7 +71,7 @@ class _Product(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, matrix: Matrix, bias: Tensor) -> Tensor:
         ctx.transposed = matrix.transposed
-        return matrix.times(x, bias)
+        return matrix.times(x, bias).clone()  # an adapter may not add to a view in place
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:

@@ -19,7 +19,7 @@ def test_a_product_and_its_gradient_are_close_despite_huge_entries(seed):
     x[:, 7] *= 60
     x[3] = 0
     matrix, gradient = int8.Matrix(weight, trainable=True), torch.randn(40, 96)
-    y = matrix(x.requires_grad_(), bias)
+    y = matrix(x.requires_grad_(), bias).add_(0)  # in place, as an adapter adds
     y.backward(gradient)
     assert error(y.detach(), x.detach() @ weight.T + bias) < 0.02
     assert error(x.grad, gradient @ weight) < 0.02
