@@ -113,7 +113,7 @@ def train(recipe: Recipe, run: Run) -> dict[str, Any]:
     network = MemNet(len(vocabulary.words), recipe.d)
 
     def batches(_epoch: int, _: random.Random) -> list[Tensor]:
-        drawn = len(own) + weights.multinomial(recipe.drawn, replacement=True)
+        drawn = len(own) + weights.multinomial(min(recipe.drawn, len(weights)), replacement=True)
         chosen = torch.cat([repeated, drawn])
         return list(chosen[torch.randperm(len(chosen))].split(recipe.batch))
 
