@@ -69,7 +69,6 @@ def train(
     words += [word for names in columns or [] for word in ("--columns", names)]
     words += [word for change in changes or [] for word in ("--set", change)]
     command = shlex.join(words)
-    options: dict[str, Any] = {"work": work, "seed": seed, "command": command}
     if source and stories:
         base = Checkpoint.open(source)
         if base.folder.resolve() == out.resolve():
@@ -78,12 +77,15 @@ def train(
 
         tuning = finetune.settings_for(base).changed(changes or [])
         labelled = finetune.labelled(read_rows(stories, columns))
+        tune = partial(finetune.fine_tune, base, labelled, tuning, work=work, seed=seed)
         scores = produce(
-            lambda folder: finetune.fine_tune(base, labelled, tuning, out=folder, **options),
+            lambda folder: tune(out=folder, command=command),
             inputs=ascii([command, base.identity, tuning.model_dump_json(), labelled]),
         )
         say("\n".join(finetune.lines(scores)))
-    elif recipe in lecture.NAMES:
+        print(json.dumps({"checkpoint": str(out), **scores}))
+        return
+    if recipe in lecture.NAMES:
         if stories or vectors:
             raise DemnError(f"{recipe} takes neither --stories nor --vectors.")
         from demn.lecture.training import Run
@@ -91,29 +93,30 @@ def train(
         module = import_module(f"demn.lecture.{recipe}.train")
         settings = module.Recipe().changed(changes or [])
         scores = produce(
-            lambda folder: module.train(settings, Run(folder, **options)),
+            lambda folder: module.train(settings, Run(folder, work, seed, command)),
             inputs=f"{command} {settings.model_dump_json()}",
         )
-    else:
-        from demn.training import recipes, run
-        from demn.training.vectors import choose_lexicon
+        print(json.dumps({"checkpoint": str(out), **scores}))
+        return
+    from demn.training import recipes, run
+    from demn.training.vectors import choose_lexicon
 
-        if recipe not in recipes.RECIPES:
-            known = ", ".join([*recipes.RECIPES, *lecture.NAMES])
-            raise DemnError(f"No recipe {recipe}: use {known} or tagger.")
-        chosen = recipes.RECIPES[recipe].changed(changes or [])
-        material = list(read(stories or "validation", columns))
+    if recipe not in recipes.RECIPES:
+        known = ", ".join([*recipes.RECIPES, *lecture.NAMES])
+        raise DemnError(f"No recipe {recipe}: use {known} or tagger.")
+    chosen = recipes.RECIPES[recipe].changed(changes or [])
+    material = list(read(stories or "validation", columns))
 
-        def learn(folder: Path) -> dict[str, Any]:
-            if run.FEWEST_PLOTS <= len(material) < FEW_STORIES:
-                say(
-                    f"{len(material):,} stories are too few for a network that starts from "
-                    f"nothing. You probably want `demn train --from {DEFAULT} --stories FILE`."
-                )
-            is_bilstm = chosen.network.encoder.kind == "bilstm"
-            table = choose_lexicon(vectors, material) if is_bilstm else None
-            return run.train(chosen, material, table, out=folder, **options)
+    def learn(folder: Path) -> dict[str, Any]:
+        if run.FEWEST_PLOTS <= len(material) < FEW_STORIES:
+            say(
+                f"{len(material):,} stories are too few for a network that starts from nothing. "
+                f"You probably want `demn train --from {DEFAULT} --stories FILE`."
+            )
+        is_bilstm = chosen.network.encoder.kind == "bilstm"
+        table = choose_lexicon(vectors, material) if is_bilstm else None
+        return run.train(chosen, material, table, out=folder, work=work, seed=seed, command=command)
 
-        glove = sha256(Path(vectors)) if vectors and Path(vectors).is_file() else vectors
-        scores = produce(learn, inputs=ascii([command, chosen.model_dump_json(), material, glove]))
+    glove = sha256(Path(vectors)) if vectors and Path(vectors).is_file() else vectors
+    scores = produce(learn, inputs=ascii([command, chosen.model_dump_json(), material, glove]))
     print(json.dumps({"checkpoint": str(out), **scores}))

@@ -1,7 +1,7 @@
 """What the two bAbI models share: their small vocabulary, and how a puzzle is shown."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -132,7 +132,6 @@ class BabiModel:
     """A subclass has the network, and gives `hits` and `answer`."""
 
     tasks: Sequence[int]  # of bAbI, on which it is scored
-    hits: Callable[[Sequence[Episode]], Tensor]  # whether each one's only question is got right
 
     def __init__(self, checkpoint: LectureCheckpoint, longest: int, *, other_tasks: bool) -> None:
         shape = checkpoint.config.network
@@ -140,6 +139,10 @@ class BabiModel:
         verbatim = 0 if shape.get("reads") == "events" else longest
         people = tuple(person for person in PEOPLE if person in self.vocabulary.rows)
         self.language = Language(self.vocabulary.rows, other_tasks, verbatim, people)
+
+    def hits(self, episodes: Sequence[Episode]) -> Tensor:
+        """Whether each is answered rightly. They are in symbols, and have one question each."""
+        raise NotImplementedError
 
     def evaluate(self, episodes: Sequence[Episode]) -> dict[str, Any]:
         """Each question, with the story up to it, counts as one story."""

@@ -2,7 +2,7 @@
 answers right or wrong.
 
 An event is (person, verb, place), (person, verb, thing), (person, verb, thing, "to", person) or
-(thing, "is", place), in the symbols of `babi.CAST`.
+(thing, "is", place), in the symbols of `babi.SYMBOLS`.
 """
 
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,6 @@
 """The entity network, loaded."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import groupby
 
 import torch
@@ -82,7 +81,9 @@ class Model(BabiModel):
         slots = _FIXED_SLOTS if self.language.verbatim else ENTITIES
         self.network = build(self.vocabulary, slots, self.d)
         store.fill(self.network, checkpoint, device.choose().kind)
-        self.hits = partial(hits, self.network, self.vocabulary)
+
+    def hits(self, episodes: Sequence[Episode]) -> Tensor:
+        return hits(self.network, self.vocabulary, episodes)
 
     def _ask(self, memories: Tensor, questions: Sequence[Words]) -> tuple[Tensor, Tensor]:
         return self.network.answer(

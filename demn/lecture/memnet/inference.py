@@ -1,7 +1,6 @@
 """The memory network, loaded."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import accumulate
 
 import torch
@@ -63,7 +62,9 @@ class Model(BabiModel):
         super().__init__(checkpoint, LONGEST, other_tasks=True)
         self.network = MemNet(len(self.vocabulary.words), self.d)
         store.fill(self.network, checkpoint, device.choose().kind)
-        self.hits = partial(hits, self.network, self.vocabulary)
+
+    def hits(self, episodes: Sequence[Episode]) -> Tensor:
+        return hits(self.network, self.vocabulary, episodes)
 
     @torch.inference_mode()
     def answer(self, puzzle: Puzzle) -> MemNetAnswer:
