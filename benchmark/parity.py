@@ -31,11 +31,11 @@ def against_fp32(run: Run) -> Iterator[str]:
     kinds = corpora.stories(corpora.TEST), [each.story for each in visitor_stories.read("final")]
     cloze, visitors = (rng.sample(k, min(len(k), run.count(len(k)))) for k in kinds)
     probed = [story for pair in zip(cloze, visitors, strict=False) for story in pair]
+    recorded = np.array([checkpoint.margins[story.id or ""].margin for story in cloze])
     for model in tuned(run.model):
-        recorded = [checkpoint.margins[story.id or ""].margin for story in cloze]
-        kept = []
+        lost = 0
         for kind, stories, rough in (
-            ("Story Cloze test", cloze, np.array(recorded)),
+            ("Story Cloze test", cloze, recorded),
             ("visitor-style", visitors, _margins(model, visitors)),
         ):
             # The stories are shuffled, so the first few are a fair sample of all.
@@ -44,9 +44,10 @@ def against_fp32(run: Run) -> Iterator[str]:
             some = list(compress(stories, read))
             ours, theirs = _margins(model, some), _margins(exact, some)
             changed = np.sign(ours) != np.sign(theirs)
-            kept += [False] * changed.sum() + [True] * (len(stories) - changed.sum())
+            count = int(changed.sum())
+            lost += count
             measure = f"{len(stories):,} {kind} stories: verdicts that are not fp32's"
-            yield rows.stated(measure, f"{changed.sum()} ({changed.mean() * read.mean():.1%})")
+            yield rows.stated(measure, f"{count} ({count / len(stories):.1%})")
             gaps = np.abs(ours - theirs)
             distance = f"{np.median(gaps[sampled[read]]):.3f}, {gaps.max():.2f}"
             measure = f"… the margins' distance (median, largest of {len(some)})"
@@ -54,7 +55,7 @@ def against_fp32(run: Run) -> Iterator[str]:
             surest = np.abs(np.stack([ours, theirs])[:, changed]).max(initial=0)
             yield rows.stated("… the largest margin of a changed verdict", f"{surest:.2f}")
         measure = f"fp32's verdicts that {model.placement.precision} keeps, over both"
-        share = float(np.mean(kept))
+        share = 1 - lost / (len(cloze) + len(visitors))
         yield rows.stated(measure, f"{share:.2%}", "≥ 99.5%", met=share >= 0.995)
         yield from _effects(model, exact, probed[: run.count(4)])
 
