@@ -14,7 +14,7 @@ run: .venv/.app
 
 test: .venv/.dev
 	$(BIN)/python -m tests.get_browser
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.dev node_modules/.package-lock.json
 	npm run lint
