@@ -8,6 +8,7 @@ import torch
 from demn import settings
 from demn.checkpoint import store
 from demn.checkpoint.metadata import Checkpoint
+from demn.data import samples
 from demn.inference import cores, device
 from demn.inference.fallback import Fallback
 from demn.inference.gpu import OnGpu
@@ -17,6 +18,7 @@ from demn.model.config import Switches
 from demn.model.deberta import DebertaEncoder
 from demn.model.network import Trace
 from demn.progress import chunks
+from demn.text import language
 from demn.text.passage import Reading
 
 _LONG = 128  # words in a reading, past which a GPU's batch is kept small
@@ -38,7 +40,13 @@ class OnCpu:
         if isinstance(encoder := self.network.encoder, DebertaEncoder):
             self.dtype, self.ways = torch.float32 if exact else _cpu_dtype(source), cores.COUNT
             encoder.apart = True
-            encoder.backbone.freeze(self.dtype, pack=packed.AVAILABLE)
+            if self.dtype == torch.int8:
+                encoder.step = 8
+                # On one core, so that the machine's number of cores cannot change the rounding.
+                trial = partial(cores.share_out, partial(self._read, switches=None), _sample(), 1)
+                encoder.backbone.freeze_in_int8(trial)
+            else:
+                encoder.backbone.freeze(self.dtype, pack=packed.AVAILABLE)
 
     def read(self, readings: Sequence[Reading], switches: Switches | None) -> list[Trace]:
         return cores.share_out(partial(self._read, switches=switches), readings, self.ways)
@@ -87,6 +95,11 @@ class Placement(Fallback[OnCpu | OnGpu]):
         self.remark("The GPU ran out of memory, so recent stories were read in smaller batches.")
         parts = chunks(readings, smaller)
         return [trace for some in parts for trace in self._read(on, some, switches)]
+
+
+def _sample() -> list[Reading]:
+    """A reading each of a few stories."""
+    return [next(passage.readings()) for passage in language.parse_all(samples.examples()[:4])]
 
 
 def _cpu_dtype(source: Checkpoint) -> torch.dtype:

@@ -6,7 +6,8 @@ The published weights are buffers, outside the state dict: a checkpoint holds on
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,21 +59,22 @@ class Projection(nn.Module):
             y.addmm_(F.linear(x, self.down), self.up.T.to(y.dtype))
         return F.gelu(y) if self.gelu else y
 
-    def cast(self, dtype: torch.dtype, *, trainable: bool = True) -> None:
-        """Keeps the published weight as `dtype`."""
+    def cast(self, dtype: torch.dtype, sample: Tensor | None = None) -> None:
+        """Keeps the published weight as `dtype`. A `sample` of its inputs helps int8 to round."""
         if dtype == torch.int8:
-            self.rounded = int8.Matrix(self.weight, trainable=self.adapted and trainable)
+            self.rounded = int8.Matrix(self.weight, sample, trainable=self.adapted)
             self.weight = self.weight.new_empty(0)
         else:
             self.weight, self.bias = self.weight.to(dtype), self.bias.to(dtype)
 
-    def freeze(self, dtype: torch.dtype, *, pack: bool) -> None:
-        """For inference: keeps the weight as `dtype`, with the adapter folded in. In int8 it stays
-        apart, because it was trained beside those very roundings."""
-        if self.adapted and dtype != torch.int8:
+    def freeze(
+        self, dtype: torch.dtype, sample: Tensor | None = None, *, pack: bool = False
+    ) -> None:
+        """For inference: keeps the weight as `dtype`, with the adapter folded in."""
+        if self.adapted:
             self.weight, self.adapted = self.weight.addmm(self.up, self.down).detach(), False
-        self.cast(dtype, trainable=False)
-        if pack and not self.rounded:
+        self.cast(dtype, sample)
+        if pack:
             self.weight = packed.pack(self.weight)
 
 
@@ -129,14 +131,14 @@ class Layer(nn.Module):
     def _attend(self, qkv: Tensor, span: Span) -> Tensor:
         used, offsets, bias, rows, places = span
         qkv = F.embedding(rows, qkv).unflatten(-1, (3, self.heads, -1))
-        q, k, v = qkv.permute(2, 3, 0, 1, 4).contiguous()
+        q, k, v = qkv.permute(2, 3, 0, 1, 4)
         position_query, position_key = self.positions[:, :, :, used].to(q.dtype)
         shape = (*q.shape[:-1], -1)  # heads × batch × pieces × …
         to_position = (q.flatten(1, 2) @ position_key).view(shape).gather(-1, offsets.expand(shape))
         from_position = (
             (k.flatten(1, 2) @ position_query).view(shape).gather(-1, offsets.T.expand(shape))
         )
-        scores = (q @ k.mT).float() + to_position + from_position.mT
+        scores = (q @ k.mT).float().add_(to_position).add_(from_position.mT)
         attention = bias.add(scores, alpha=(3 * q.shape[-1]) ** -0.5).softmax(-1)
         attended = (attention.to(v.dtype) @ v).permute(1, 2, 0, 3).reshape(rows.numel(), -1)
         return attended.index_select(0, places)
@@ -177,8 +179,17 @@ class Backbone(nn.Module):
         for module in self.modules():
             if isinstance(module, Projection):
                 module.freeze(dtype, pack=pack)
-            elif isinstance(module, Layer) and dtype.is_floating_point:
+            elif isinstance(module, Layer):
                 module.positions = module.positions.to(dtype)
+
+    def freeze_in_int8(self, trial: Callable[[], object]) -> None:
+        """`trial` must run the layers once. Each product takes its input then as its sample."""
+        with ExitStack() as hooks:
+            for module in self.modules():
+                if isinstance(module, Projection):
+                    hook = module.register_forward_pre_hook(lambda m, x: m.freeze(torch.int8, *x))
+                    hooks.enter_context(hook)
+            trial()
 
     def embed(self, ids: Tensor) -> Tensor:
         return self.norm(self.embeddings[ids].float())

@@ -25,7 +25,6 @@ from demn.text.passage import Reading, Word, needs_full_stop
 _CLS, _SEP, _UNK = 1, 2, 3
 _MOST_PIECES = 6  # a word cut finer than this is noise, and is read as one unknown piece
 _EXPOSITION, _CLIMAX, _OPTION, _MARKER, _PADDING = range(5)
-_ROWS = 16  # pieces come in multiples of this, since a CPU kernel is compiled for each shape
 
 
 class _Layout(NamedTuple):
@@ -63,6 +62,7 @@ class DebertaEncoder(nn.Module):
         # Whether each reading is padded, attended and gated alone, so that its neighbours cannot
         # change its rounding. The wide products, which go row by row, are shared either way.
         self.apart = False
+        self.step = 16  # pieces come in multiples of this: a CPU kernel is compiled for each shape
         # The bare vocabulary model has no settings for threads to fight over.
         self.vocabulary = Tokenizer.from_file(str(folder / "tokenizer.json")).model
         self.backbone = Backbone(folder, config.adapt_from, config.rank)
@@ -93,7 +93,7 @@ class DebertaEncoder(nn.Module):
         spans = list(map(self.backbone.span, map(_Layout.bias, layouts), kept))
         ids = torch.cat([layout.ids[real] for layout, real in zip(layouts, kept, strict=True)])
         shape = Shape(*layouts[0].ids.shape) if least else None
-        return Batch((F.pad(ids, (0, -len(ids) % _ROWS)), layouts, spans), shape)
+        return Batch((F.pad(ids, (0, -len(ids) % self.step)), layouts, spans), shape)
 
     def forward(self, batch: Batch, switches: Switches) -> Encoded:
         ids, layouts, spans = batch.inputs

@@ -15,7 +15,7 @@ from demn.inference import cores, opening
 from demn.inference.explain import explain, predict
 from demn.inference.predictor import RECHECK_BELOW, Model
 from demn.inference.results import choice_of
-from demn.model import packed
+from demn.model import int8, packed
 from demn.text import language
 from tests.support import assert_as_recorded
 
@@ -80,6 +80,17 @@ def test_bf16_stays_near_fp32_on_the_closest_calls(on_cpu, monkeypatch):
     model, (stories, exact) = Model(Checkpoint.open("deberta")), close_calls(8)
     assert model.placement.precision == "bf16"
     assert margins(model, stories) == pytest.approx(exact, abs=RECHECK_BELOW)
+
+
+@pytest.mark.backbone
+@pytest.mark.skipif(not int8.available(), reason="this CPU has no AVX2")
+def test_int8_stays_near_fp32_in_any_batch(on_cpu, monkeypatch, exact_deberta):
+    monkeypatch.setattr(packed, "bfloat16_is_steady", lambda: False)
+    model, stories = Model(Checkpoint.open("deberta")), samples.examples()[-10:]
+    assert model.placement.precision == "int8"
+    found = margins(model, stories)
+    assert np.median(np.abs(np.subtract(found, margins(exact_deberta, stories)))) < 0.05
+    assert margins(model, stories[3:4]) == pytest.approx(found[3:4], abs=1e-5)
 
 
 def numbers(tree):
